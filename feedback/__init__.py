@@ -1,0 +1,1 @@
+"""What volunteers do: rounds, reviews, flags, high scores and the corpus they make."""

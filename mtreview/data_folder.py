@@ -1,0 +1,31 @@
+"""The folder that holds a site's state: database, models, task queue and secret key."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+
+def location() -> Path:
+    return Path(os.environ.get("MTREVIEW_DATA") or "mtreview-data").expanduser().resolve()
+
+
+def create() -> None:
+    """Make whatever is missing. Several processes may do this at once."""
+    root = location()
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for name in ("models", "queue"):
+        (root / name).mkdir(exist_ok=True)
+    if not secret_key():
+        # Linking a finished file means that nobody reads half a key, and the first writer wins.
+        with tempfile.NamedTemporaryFile("w", dir=root) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, root / "secret-key")
+
+
+def secret_key() -> str:
+    """The generated key, or "" (which Django refuses to sign with) before `create` has run."""
+    path = location() / "secret-key"
+    return path.read_text().strip() if path.exists() else ""

@@ -1,0 +1,1 @@
+"""What gets translated and by what: projects, sentences, systems, models and jobs."""
