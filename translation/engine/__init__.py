@@ -1,0 +1,1 @@
+"""Statistical machine translation: training, decoding and adaptation, free of Django."""

@@ -1,0 +1,1 @@
+"""From ordinary text to the tokens that a model knows, and back."""

@@ -1,0 +1,13 @@
+import re
+import unicodedata
+
+# Controls other than white space, soft hyphens, zero-width spaces, byte order marks, and what XML
+# cannot hold. Zero-width joiners stay: they spell words in Persian and Hindi, and build emoji.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def normalise(text: str) -> str:
+    """The stored form of any text: one line, composed letters, single spaces."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
