@@ -1,0 +1,1 @@
+"""Phrase pairs: extraction, scoring and the table that holds them."""

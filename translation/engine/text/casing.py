@@ -1,0 +1,62 @@
+"""Models work on folded text, with one case and one kind of quotation mark. This unfolds it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from translation.engine.errors import InputError
+from translation.engine.text.detokeniser import opening_quotes
+from translation.engine.text.tokeniser import DOUBLE_QUOTES, SINGLE_QUOTES
+
+_FOLD_QUOTES = str.maketrans(dict.fromkeys(DOUBLE_QUOTES, '"') | dict.fromkeys(SINGLE_QUOTES, "'"))
+_FILE_NAME = "casing.json"
+
+
+def fold(token: str) -> str:
+    return token.lower().translate(_FOLD_QUOTES)
+
+
+@dataclass(frozen=True)
+class Casing:
+    # How folded words are usually written, and pairs of them where the words alone would mislead.
+    words: dict[str, str] = field(default_factory=dict)
+    pairs: dict[str, str] = field(default_factory=dict)
+    # The usual "opening" and "closing" quotation mark and "apostrophe", where the text had any.
+    marks: dict[str, str] = field(default_factory=dict)
+
+    def updated(self, newer: "Casing") -> "Casing":
+        return Casing(self.words | newer.words, self.pairs | newer.pairs, self.marks | newer.marks)
+
+    def unfold(self, tokens: Sequence[str], fixed: Mapping[int, str], capital: bool) -> list[str]:
+        """`fixed` gives the forms of copied words. `capital` says to begin with a capital."""
+        forms = [self.words.get(token, token) for token in tokens]
+        for i in range(1, len(tokens)):
+            if pair := self.pairs.get(f"{tokens[i - 1]} {tokens[i]}"):
+                forms[i - 1 : i + 1] = pair.split(" ")
+        opens, apostrophe = opening_quotes(tokens), self.marks.get("apostrophe", "'")
+        for i, token in enumerate(tokens):
+            form = fixed.get(i) or forms[i].replace("'", apostrophe)
+            if token == '"':
+                form = self.marks.get("opening" if opens[i] else "closing", token)
+            elif token == "'" and opens[i] and apostrophe != "'":
+                form = "‘"
+            if capital and form.islower() and not any(letter in form for letter in "/@"):
+                form = form[0].title() + form[1:]
+            forms[i] = form
+            capital = token in {".", "!", "?"} or (
+                capital and not any(map(str.isalnum, token)) and opens.get(i, token not in ",)]")
+            )
+        return forms
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _FILE_NAME).write_text(json.dumps(vars(self), ensure_ascii=False), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            return cls(**json.loads((folder / _FILE_NAME).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{folder / _FILE_NAME} is damaged. Restore the model.") from error

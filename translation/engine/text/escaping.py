@@ -1,0 +1,22 @@
+"""Moses's escapes for the characters that its file formats and its input syntax reserve."""
+
+import re
+
+_RESERVED = {"|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;"}
+_ESCAPES = _RESERVED | {"&": "&amp;", "'": "&apos;", '"': "&quot;"}
+_ORIGINALS = {escaped: character for character, escaped in _ESCAPES.items()}
+_ESCAPED = re.compile("|".join(_ORIGINALS))
+_ESCAPE_ALL, _ESCAPE_RESERVED = str.maketrans(_ESCAPES), str.maketrans(_RESERVED)
+
+
+def escape(token: str) -> str:
+    return token.translate(_ESCAPE_ALL)
+
+
+def escape_reserved(token: str) -> str:
+    """Make a token safe that may have been escaped already."""
+    return token.translate(_ESCAPE_RESERVED)
+
+
+def unescape(token: str) -> str:
+    return _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], token)

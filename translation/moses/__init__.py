@@ -1,0 +1,1 @@
+"""The files and the protocol of the Moses decoder, free of Django."""

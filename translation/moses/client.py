@@ -1,0 +1,83 @@
+"""Calls a decoder over Moses's XML-RPC: ours, moses or moses2."""
+
+import http.client
+import re
+import xmlrpc.client
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit
+from xml.parsers.expat import ExpatError
+
+# Only our service lists this method, which gives the names of the models that it can serve.
+VERSIONS_METHOD = "mtreview.versions"
+TRANSLATE_TIMEOUT, PROBE_TIMEOUT = 120.0, 3.0  # seconds
+_SPAN_MARK = re.compile(r"\|\d+-\d+\|")
+
+
+class DecoderUnavailable(Exception):
+    """The decoder is down, died or timed out. The same request may succeed later."""
+
+
+class DecoderFault(Exception):
+    """The decoder answered, and refused this input."""
+
+
+class Service(NamedTuple):
+    versions: bool  # whether it serves models by name; real Moses has one fixed model
+
+
+def probe(url: str) -> Service:
+    try:
+        methods = call(url, "system.listMethods", timeout=PROBE_TIMEOUT)
+    except DecoderFault as error:
+        raise DecoderUnavailable(str(error)) from error
+    if not isinstance(methods, list) or "translate" not in methods:
+        raise DecoderUnavailable("The service at the decoder's address has no translate method.")
+    return Service(VERSIONS_METHOD in methods)
+
+
+def version_url(url: str, name: str) -> str:
+    return f"{url.removesuffix('/RPC2').rstrip('/')}/{quote(name, safe='')}/RPC2"
+
+
+def call(url: str, method: str, *arguments: Any, timeout: float = TRANSLATE_TIMEOUT) -> Any:
+    """One request on one connection. Unlike ServerProxy, this never sends a request twice."""
+    address = urlsplit(url)
+    kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
+    where = address.netloc.rpartition("@")[2]
+    body = xmlrpc.client.dumps(arguments, method).encode()
+    try:
+        connection = kind(where, timeout=timeout)
+        try:
+            connection.request("POST", address.path or "/RPC2", body, {"Content-Type": "text/xml"})
+            response = connection.getresponse()
+            if response.status != http.HTTPStatus.OK:
+                raise DecoderUnavailable(
+                    f"The decoder at {where}{address.path} says {response.status} {response.reason}"
+                )
+            return xmlrpc.client.loads(response.read())[0][0]
+        finally:
+            connection.close()
+    except xmlrpc.client.Fault as fault:
+        raise DecoderFault(fault.faultString) from fault
+    except (
+        OSError,
+        http.client.HTTPException,
+        ExpatError,
+        xmlrpc.client.Error,
+        IndexError,
+    ) as error:
+        raise DecoderUnavailable(f"The decoder at {where} did not answer: {error}") from error
+
+
+def decode(url: str, tokens: Sequence[str]) -> tuple[list[str], list[int] | None]:
+    """Translate escaped tokens. Also gives the unknown words' positions, if the decoder says."""
+    # Options are strings, as a boolean can kill real Moses.
+    reply = call(url, "translate", {"text": " ".join(tokens), "report-unknown": "true"})
+    if not isinstance(reply, dict) or not isinstance(reply.get("text"), str):
+        raise DecoderFault("The decoder's reply has no text.")
+    source = set(tokens)
+    words = [word for word in reply["text"].split() if not _SPAN_MARK.fullmatch(word)]
+    marked = [i for i, word in enumerate(words) if word.startswith("UNK") and word[3:] in source]
+    words = [word[3:] if i in marked else word for i, word in enumerate(words)]
+    return words, reply.get("unknown", marked or None)

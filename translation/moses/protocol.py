@@ -1,0 +1,74 @@
+"""The `translate` method of Moses's XML-RPC server: a request in, a reply in Moses's shapes out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from translation.engine.decoder.decoder import Decoder
+from translation.engine.decoder.results import Phrase, unknown_positions
+from translation.engine.errors import InputError
+from translation.moses.output import Style, breakdown, listed_values, surface
+from translation.moses.text_files import tokens_of
+
+MAX_REQUEST_TOKENS = 250
+MAX_NBEST = 1000
+_SWITCHES = {"align", "word-align", "nbest-distinct", "add-score-breakdown", "report-unknown"}
+# Moses acts on these, so a reply that ignored them would mislead.
+_UNSUPPORTED = {
+    *("sg", "topt", "weights", "lambda", "context", "context-scope", "context-weights"),
+    *("report-all-factors", "xml-input", "session-id"),
+}
+
+
+def translate(decoder: Decoder, style: Style, request: Any) -> dict[str, Any]:
+    if not isinstance(request, dict) or not isinstance(request.get("text"), str):
+        raise InputError("Missing source text: send one struct with a string named text.")
+    for name in sorted(_UNSUPPORTED & request.keys()):
+        if str(request[name]).lower() not in {"false", "0"}:
+            raise InputError(f"The option {name} is not supported. Leave it out.")
+    on = {name for name in _SWITCHES if str(request.get(name)).lower() in {"true", "1"}}
+    count = request.get("nbest", 0)
+    if not isinstance(count, int) or not 0 <= count <= MAX_NBEST:
+        raise InputError(f"nbest must be an integer from 0 to {MAX_NBEST}.")
+    tokens = tokens_of(request["text"].replace("\n", " ").replace("\r", " "))
+    if len(tokens) > MAX_REQUEST_TOKENS:
+        raise InputError(
+            f"The sentence has {len(tokens):,} tokens, and the limit is {MAX_REQUEST_TOKENS}. "
+            "Split it, and send each part."
+        )
+
+    results = decoder.decode(tokens, max(1, count), "nbest-distinct" in on)
+    style = replace(style, segmentation=style.segmentation or "align" in on)
+    reply = _hypothesis("text", results.phrases(), style, on)
+    if count:
+        reply["nbest"] = []
+        for rank, values in enumerate(results.values()):
+            item = _hypothesis("hyp", results.phrases(rank), style, on)
+            if "add-score-breakdown" in on:
+                listed = listed_values(decoder.features, values)
+                item["fvals"] = breakdown(listed)
+                item["scores"] = {name: [list(own), {}] for name, own in listed.items()}
+            reply["nbest"].append(item | {"totalScore": results.score(rank)})
+    return reply
+
+
+def _hypothesis(key: str, phrases: Sequence[Phrase], style: Style, on: set[str]) -> dict[str, Any]:
+    # Moses's list of spans opens with its empty first hypothesis.
+    spans = [{"src-start": -1, "src-end": -1, "tgt-start": -1, "tgt-end": -1}]
+    links, position = [], 0
+    for phrase in phrases:
+        source = {"src-start": phrase.start, "src-end": phrase.end - 1}
+        spans.append(source | {"tgt-start": position, "tgt-end": position + len(phrase.words) - 1})
+        for i, j in (
+            sorted(phrase.links(), key=lambda link: link[::-1]) if "word-align" in on else ()
+        ):
+            links.append({"source-word": phrase.start + i, "target-word": position + j})
+        position += len(phrase.words)
+    reply: dict[str, Any] = {key: surface(phrases, style)}
+    if "align" in on:
+        reply["align"] = spans
+    if "word-align" in on:
+        reply["word-align"] = links
+    if "report-unknown" in on:
+        reply["unknown"] = unknown_positions(phrases)
+    return reply

@@ -1,0 +1,99 @@
+"""The decoder service as a WSGI application: /RPC2, and /<version>/RPC2 for model folders."""
+
+import logging
+import re
+import xmlrpc.client
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from translation.engine.decoder.decoder import Decoder
+from translation.engine.errors import InputError
+from translation.engine.manifest import FILE_NAME
+from translation.moses.client import VERSIONS_METHOD
+from translation.moses.output import Style
+from translation.moses.protocol import translate
+
+MAX_BODY = 256 * 1024  # bytes
+_OPEN_MODELS = 128
+_PATH = re.compile(r"(?:/(\w[\w.-]{0,200}))?/RPC2")
+# The fault codes of xmlrpc-c, which Moses's server is built on.
+_INTERNAL, _PARSE, _NO_SUCH_METHOD, _LIMIT = -500, -503, -506, -509
+
+logger = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(
+        self,
+        default: Decoder | None,
+        models: Path | None,
+        open_decoder: Callable[[Path], Decoder],
+        style: Style,
+    ) -> None:
+        self._default, self._models, self._style = default, models, style
+        # The time is in the key so that a folder made anew under an old name is opened anew.
+        self._open = lru_cache(_OPEN_MODELS)(lambda folder, _changed: open_decoder(folder))
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        status, kind, body = self._respond(environ)
+        payload = body.encode()
+        headers = [
+            ("Content-Type", f"{kind}; charset=utf-8"),
+            ("Content-Length", str(len(payload))),
+        ]
+        start_response(status, headers)
+        return [payload]
+
+    def _respond(self, environ: WSGIEnvironment) -> tuple[str, str, str]:
+        path = _PATH.fullmatch(environ["PATH_INFO"].encode("latin-1").decode(errors="replace"))
+        if not path or (path[1] and path[1] not in self._versions(path[1])):
+            return "404 Not Found", "text/plain", "No model is served at this path.\n"
+        if environ["REQUEST_METHOD"] != "POST":
+            return "405 Method Not Allowed", "text/plain", "Send XML-RPC requests by POST.\n"
+        try:
+            decoder = self._decoder(path[1])
+        except (InputError, OSError) as error:
+            # No fault, as the input is not to blame: callers should try again later.
+            logger.error("%s", error)
+            return "503 Model Cannot Be Opened", "text/plain", "See the decoder's log.\n"
+        try:
+            reply: Any = (self._call(decoder, environ["wsgi.input"].read(MAX_BODY + 1)),)
+        except xmlrpc.client.Fault as fault:
+            reply = fault
+        except InputError as error:
+            reply = xmlrpc.client.Fault(_PARSE, str(error))
+        except Exception:
+            logger.exception("A request failed")
+            reply = xmlrpc.client.Fault(_INTERNAL, "The decoder failed on this request.")
+        return "200 OK", "text/xml", xmlrpc.client.dumps(reply, methodresponse=True)
+
+    def _versions(self, pattern: str = "[!.]*") -> list[str]:
+        manifests = self._models.glob(f"{pattern}/{FILE_NAME}") if self._models else ()
+        return sorted(manifest.parent.name for manifest in manifests)
+
+    def _decoder(self, version: str | None) -> Decoder | None:
+        if version is None or self._models is None:
+            return self._default
+        folder = self._models / version
+        return self._open(folder, (folder / FILE_NAME).stat().st_mtime_ns)
+
+    def _call(self, decoder: Decoder | None, body: bytes) -> Any:
+        if len(body) > MAX_BODY:
+            raise xmlrpc.client.Fault(_LIMIT, f"The request is larger than {MAX_BODY:,} bytes.")
+        try:
+            arguments, method = xmlrpc.client.loads(body)
+        except Exception as error:  # the parser raises half a dozen kinds
+            raise InputError(f"The request is not XML-RPC ({type(error).__name__}).") from error
+        named = [VERSIONS_METHOD] if self._models else []
+        if method == "system.listMethods":
+            return [*named, "system.listMethods", "translate"]
+        if method in named:
+            return self._versions()
+        if method != "translate":
+            raise xmlrpc.client.Fault(_NO_SUCH_METHOD, f"Method {method!r} is not defined.")
+        if decoder is None:
+            raise InputError("This service has no default model. Name one: /<version>/RPC2.")
+        return translate(decoder, self._style, arguments[0] if len(arguments) == 1 else None)
