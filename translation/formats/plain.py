@@ -5,14 +5,21 @@ import zlib
 from pathlib import Path
 from typing import IO
 
-import charset_normalizer
+import chardet
 
 from translation.engine.errors import InputError
 
 MAX_BYTES = 2 * 1024**3
-# What editors and spreadsheets save. Left to choose among all code pages, the library takes
-# Finnish for a Baltic language.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What editors and spreadsheets save. Left to choose among every code page there has been, the
+# library misreads short Finnish files. It is chardet because charset-normalizer takes valid UTF-8
+# that is rich in symbols for a code page.
+ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+]
+MIN_CONFIDENCE = 0.05  # lower than this is typical of UTF-8 with a damaged byte
+
+NamedLines = tuple[str, list[str]]  # a file's name, for messages, and its lines
 
 
 def read_lines(path: Path | str) -> list[str]:
@@ -29,10 +36,15 @@ def read_stream(stream: IO[bytes] | gzip.GzipFile, name: str) -> list[str]:
     data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} holds more than {MAX_BYTES:,} bytes of text; split it")
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
-    if decoded is None:
-        raise InputError(f"{name} is not plain text in a known encoding; save it as UTF-8")
-    return split_lines(str(decoded))
+    guess = chardet.detect(
+        data, include_encodings=ENCODINGS, no_match_encoding=None, max_bytes=len(data) + 1
+    )
+    encoding = guess["encoding"] if guess["confidence"] >= MIN_CONFIDENCE else None
+    try:
+        return split_lines(data.decode(encoding or "utf-8"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}, line {line:,}: not readable text; save it as UTF-8") from error
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,0 +1,56 @@
+import gzip
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from translation.engine.errors import InputError
+from translation.formats import plain
+
+LINES = ["Älä jätä öljylamppua yöksi päälle.", "", "”Se maksaa 5 €”, myyjä sanoi – ja hymyili."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last_newline", [True, False])
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline, last_newline):
+    (tmp_path / "f").write_bytes((newline.join(LINES) + newline * last_newline).encode(encoding))
+    assert plain.read_lines(tmp_path / "f") == LINES
+
+
+def test_only_a_line_feed_ends_a_line_in_a_file_that_has_one():
+    assert plain.split_lines("a\rb\u2028c\x0bd\x85e\nf\n") == ["a\rb\u2028c\x0bd\x85e", "f"]
+
+
+@given(st.text(st.characters(codec="utf-8", categories=["L", "M", "N", "P", "S"]), min_size=1))
+def test_valid_utf8_is_never_taken_for_something_else(line):
+    assert plain.read_stream(io.BytesIO(line.encode()), "f") == [line]
+
+
+def test_gzip_is_unpacked_and_a_cut_one_is_refused(tmp_path):
+    packed = gzip.compress("\n".join(LINES).encode())
+    (tmp_path / "f.gz").write_bytes(packed)
+    assert plain.read_lines(tmp_path / "f.gz") == LINES
+    (tmp_path / "f.gz").write_bytes(packed[:-12])
+    with pytest.raises(InputError, match=r"f\.gz is not a complete gzip file"):
+        plain.read_lines(tmp_path / "f.gz")
+
+
+def test_other_windows_code_pages_are_read():
+    lines = ["Завтра будет сильный дождь.", "Возьми с собой зонт."]
+    assert plain.read_stream(io.BytesIO("\n".join(lines).encode("cp1251")), "f") == lines
+
+
+@pytest.mark.parametrize("data", [bytes(range(256)), "\n".join(LINES).encode() + b"\xc3"])
+def test_what_cannot_be_decoded_is_refused_and_not_garbled(data):
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        plain.read_stream(io.BytesIO(data), "f")
+
+
+@pytest.mark.parametrize(("name", "pack"), [("f", bytes), ("f.gz", gzip.compress)])
+def test_the_limit_is_on_the_unpacked_size(tmp_path, monkeypatch, name, pack):
+    monkeypatch.setattr(plain, "MAX_BYTES", 1000)
+    (tmp_path / name).write_bytes(pack(b"a" * 1001))
+    with pytest.raises(InputError, match="more than 1,000 bytes"):
+        plain.read_lines(tmp_path / name)
