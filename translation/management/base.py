@@ -7,14 +7,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from translation.engine.errors import InputError
-
-# A region or script joins its language with "_", as in OPUS, because "-" parts the pair.
-LANGUAGE_CODE = r"[a-z]{2,3}(?:_[A-Za-z0-9]{2,8})?"
+from translation.languages import CODE
 
 
 def language_pair(value: str) -> tuple[str, str]:
     """The argparse type of --langs: "fi-en" gives ("fi", "en")."""
-    match = re.fullmatch(f"({LANGUAGE_CODE})-({LANGUAGE_CODE})", value)
+    match = re.fullmatch(f"({CODE})-({CODE})", value)
     if not match or match[1] == match[2]:
         raise ArgumentTypeError(
             f"{value!r} is not two different language codes, such as fi-en or pt_BR-en"

@@ -1,0 +1,142 @@
+"""The life of a job: requested, sent to a worker, claimed, and finished or swept up.
+
+The row is the truth. A broker may lose a message or deliver it twice, so the scheduler sends
+queued jobs again, and a worker runs one only after claiming it with a conditional update. Asking
+for a job is therefore one database write, which works while the broker is down.
+"""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, TextField, Value
+from django.db.models.functions import Concat
+from django.utils import timezone
+
+from translation import heartbeats
+from translation.engine.errors import InputError
+from translation.models import Job, System
+
+MAX_ATTEMPTS = 3
+RESEND_AFTER = timedelta(seconds=30)
+
+logger = logging.getLogger(__name__)
+
+
+class ClaimLostError(Exception):
+    """This worker was taken for dead, and its job is no longer its own."""
+
+
+class Run:
+    """A worker's hold on one attempt at a job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.system = job.system
+        self._held = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
+
+    def progress(self, message: str) -> None:
+        self._update(progress=message)
+
+    def log(self, message: str) -> None:
+        """Like `progress`, but kept. Inside a transaction, it also holds the claim to the end."""
+        self._update(**_logged(message))
+
+    def beat(self) -> bool:
+        return bool(self._held.update(heartbeat_at=timezone.now()))
+
+    @transaction.atomic
+    def finish(self, state: Job.State, message: str) -> None:
+        self.system.lock()
+        self._update(state=state, finished_at=timezone.now(), **_logged(message))
+        if Job.objects.filter(pk=self.job.pk, again=True).exists():
+            request(self.system, Job.Kind(self.job.kind))
+        logger.info("%s: %s", self.system.project, message)
+
+    def _update(self, **fields: Any) -> None:
+        if not self._held.update(heartbeat_at=timezone.now(), **fields):
+            raise ClaimLostError
+
+
+@transaction.atomic
+def request(system: System, kind: Job.Kind) -> Job:
+    """See to it that a job of this kind starts after now. Requests that overlap share one."""
+    system.lock()
+    job, created = system.jobs.filter(state__in=Job.ACTIVE).get_or_create(system=system, kind=kind)
+    if not created:
+        # Whatever its state was a moment ago: a claim clears this, and waits for our commit.
+        Job.objects.filter(pk=job.pk).update(again=True)
+    return job
+
+
+def dispatch(send: Callable[[Job], object]) -> None:
+    """Send the queued jobs that are new, or whose message seems to be lost."""
+    now = timezone.now()
+    unsent = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
+    for job in Job.objects.filter(unsent, state=Job.State.QUEUED).order_by("pk"):
+        send(job)
+        Job.objects.filter(pk=job.pk).update(sent_at=now)
+
+
+def claim(job_id: int) -> Run | None:
+    now = timezone.now()
+    with transaction.atomic():
+        job = Job.objects.filter(pk=job_id)
+        claimed = job.filter(state=Job.State.QUEUED).update(
+            state=Job.State.RUNNING,
+            attempt=F("attempt") + 1,
+            again=False,
+            started_at=now,
+            heartbeat_at=now,
+        )
+        return Run(job.select_related("system__project").get()) if claimed else None
+
+
+def perform(job_id: int, work: Callable[[Run], str]) -> None:
+    """Do the job if nobody else has it. `work` returns a sentence that says what came of it."""
+    run = claim(job_id)
+    if run is None:
+        return
+    pulse = heartbeats.Pulse(run.beat)
+    pulse.start()
+    try:
+        run.finish(*_outcome(run, work))
+    except ClaimLostError:
+        logger.warning("%s was handed to another worker", run.job)
+    finally:
+        pulse.stop()
+
+
+def _outcome(run: Run, work: Callable[[Run], str]) -> tuple[Job.State, str]:
+    try:
+        return Job.State.DONE, work(run)
+    except ClaimLostError:
+        raise
+    except InputError as error:
+        return Job.State.FAILED, str(error)
+    except Exception as error:
+        logger.exception("%s failed", run.job)
+        return Job.State.FAILED, f"{type(error).__name__}: {error}"
+
+
+def sweep(silent_since: datetime | None = None) -> None:
+    """Queue the jobs of dead workers again, and give up on one that keeps killing them."""
+    now = timezone.now()
+    orphans = Job.objects.filter(
+        state=Job.State.RUNNING, heartbeat_at__lt=silent_since or now - heartbeats.SILENCE
+    )
+    orphans.filter(attempt__gte=MAX_ATTEMPTS).update(
+        state=Job.State.FAILED,
+        finished_at=now,
+        **_logged(f"Given up: its worker stopped {MAX_ATTEMPTS} times."),
+    )
+    orphans.update(
+        state=Job.State.QUEUED, sent_at=None, **_logged("Its worker stopped. Queued again.")
+    )
+
+
+def _logged(message: str) -> dict[str, Any]:
+    line = f"{timezone.localtime():%H:%M:%S} {message}\n"
+    return {"progress": message, "log": Concat("log", Value(line), output_field=TextField())}

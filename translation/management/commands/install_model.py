@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from translation import curation, versions
+from translation.management import site
+
+
+class Command(site.Command):
+    help = "Copy a model made by `train` into the site, as a project's new baseline."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--model", type=Path, required=True, metavar="DIR")
+        parser.add_argument("--project", required=True, metavar="SLUG")
+
+    def handle(self, *args: Any, model: Path, project: str, **options: Any) -> None:
+        system = curation.find_project(project).systems.earliest("pk")
+        version = versions.install_baseline(system, model)
+        self.stdout.write(f"Installed {model} as version {version.number} of {project}.")

@@ -1,0 +1,52 @@
+"""Background work, and the signs of life of the processes that do it."""
+
+from django.db import models
+
+from translation.models.systems import System
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        TRANSLATE = "translate"
+        RETRAIN = "retrain"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=10, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    progress = models.TextField(blank=True)
+    log = models.TextField(blank=True)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    again = models.BooleanField(default=False, help_text="Asked for again while it was running.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["system", "kind"],
+                condition=models.Q(state__in=["queued", "running"]),
+                name="one_active_job",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk} ({self.kind})"
+
+
+class Heartbeat(models.Model):
+    name = models.CharField(max_length=50, primary_key=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

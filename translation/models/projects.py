@@ -1,0 +1,97 @@
+"""The text: projects, their source sentences and imported references."""
+
+from django.core.validators import MinValueValidator, RegexValidator
+from django.db import models
+
+from translation import languages
+
+_language_code = RegexValidator(f"^{languages.CODE}$", "Enter a code such as fi or pt_BR.")
+
+
+class Project(models.Model):
+    """One language pair in one domain."""
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    description = models.TextField(blank=True, help_text="Shown to volunteers.")
+    source_code = models.CharField("source language", max_length=12, validators=[_language_code])
+    target_code = models.CharField("target language", max_length=12, validators=[_language_code])
+    reviews_wanted = models.PositiveSmallIntegerField(
+        default=2,
+        validators=[MinValueValidator(1)],
+        help_text="How many volunteers get each translation. First opinions come first.",
+    )
+    retrain_after = models.PositiveIntegerField(
+        default=100,
+        validators=[MinValueValidator(1)],
+        help_text="Retrain when this many new corrections have arrived.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def langs(self) -> tuple[str, str]:
+        return self.source_code, self.target_code
+
+    @property
+    def source_language(self) -> languages.Language:
+        return languages.Language(self.source_code)
+
+    @property
+    def target_language(self) -> languages.Language:
+        return languages.Language(self.target_code)
+
+
+class Sentence(models.Model):
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        RETIRED = "retired"  # by a curator
+        SET_ASIDE = "set_aside"  # because the decoder cannot translate it
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sentences")
+    text = models.TextField()
+    # Stands in for the text in the unique index, whose entries PostgreSQL limits to 2.7 KB.
+    digest = models.CharField(max_length=32, editable=False)
+    document = models.CharField(max_length=200, blank=True)
+    position = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Its line in the imported file."
+    )
+    held_out = models.BooleanField(
+        default=False,
+        help_text="Only checks new models against its references. Volunteers never get it.",
+    )
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    status_reason = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "digest"], name="sentence_once_a_project")
+        ]
+        indexes = [
+            models.Index(
+                fields=["project"], condition=models.Q(held_out=True), name="held_out_sentences"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Reference(models.Model):
+    """A human translation that was imported with its sentence."""
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="references")
+    text = models.TextField()
+    digest = models.CharField(max_length=32, editable=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sentence", "digest"], name="reference_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
