@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, load_command_class
 
 from mtreview import data_folder
@@ -22,6 +24,7 @@ def main() -> None:
         else:
             if HELP.isdisjoint(argv):
                 data_folder.create()
+            settings.INSTALLED_APPS  # noqa: B018 (Django would hide a bad setting's message)
             execute_from_command_line(argv)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
@@ -29,5 +32,5 @@ def main() -> None:
         # The reader left, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
-    except OSError as error:
+    except (OSError, ImproperlyConfigured) as error:
         sys.exit(f"mtreview: {error}")

@@ -1,10 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 
 hypothesis_settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("repeatable")
@@ -17,3 +20,34 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"no reference data in {folder}; set MTREVIEW_SHARED")
     return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("no Chromium on PATH; install it, or name it in CHROMIUM")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop on this thread, which Django takes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test if a script breaks or the content security policy blocks."""
+    problems = []
+    with browser.new_context() as context:
+        context.on("weberror", lambda error: problems.append(error.error))
+        context.on(
+            "console",
+            lambda line: "Content Security Policy" in line.text and problems.append(line.text),
+        )
+        yield context.new_page()
+    assert problems == []

@@ -1,0 +1,132 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from translation.models import Project, Sentence, Translation
+
+
+class Volunteer(AbstractUser):
+    """Anyone with an account. Curators are volunteers with staff status."""
+
+
+class Round(models.Model):
+    SIZES = (10, 20)
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    volunteer = models.ForeignKey(Volunteer, models.PROTECT, related_name="rounds")
+    size = models.PositiveSmallIntegerField()
+    corrected = models.PositiveSmallIntegerField(default=0)
+    started_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["volunteer", "project"],
+                condition=models.Q(finished_at=None),
+                name="one_open_round",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Round {self.pk}"
+
+
+class Review(models.Model):
+    """One volunteer's two ratings, correction and timings for one translation."""
+
+    class Step(models.TextChoices):
+        """What the review waits for, or how it ended. Each of the first three names a field."""
+
+        INTELLIGIBILITY = "intelligibility"
+        ACCURACY = "accuracy"
+        CORRECTION = "correction"
+        DONE = "done"
+        FLAGGED = "flagged"
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="reviews")
+    translation = models.ForeignKey(Translation, models.PROTECT, related_name="reviews")
+    # These repeat the round's and the translation's, for the constraint and index below.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reviews", db_index=False)
+    volunteer = models.ForeignKey(Volunteer, models.PROTECT, related_name="reviews", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="reviews")
+
+    step = models.CharField(max_length=15, choices=Step, default=Step.INTELLIGIBILITY)
+    step_started_at = models.DateTimeField()
+    claim_expires_at = models.DateTimeField(null=True, db_index=True)
+    finished_at = models.DateTimeField(null=True)
+
+    intelligibility = models.PositiveSmallIntegerField(null=True)
+    accuracy = models.PositiveSmallIntegerField(null=True)
+    correction = models.TextField(blank=True)
+
+    # Elapsed time is the server's. Active time is the browser's: how long the page was in view.
+    intelligibility_seconds = models.FloatField(null=True)
+    intelligibility_active_seconds = models.FloatField(null=True)
+    accuracy_seconds = models.FloatField(null=True)
+    accuracy_active_seconds = models.FloatField(null=True)
+    correction_seconds = models.FloatField(null=True)
+    correction_active_seconds = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [
+            # Whoever has seen a source cannot judge any translation of it blind.
+            models.UniqueConstraint(fields=["volunteer", "sentence"], name="one_review_a_sentence"),
+            models.UniqueConstraint(
+                fields=["round"], condition=models.Q(finished_at=None), name="one_open_review"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(intelligibility__range=(1, 5), accuracy__range=(1, 5)),
+                name="ratings_from_1_to_5",
+            ),
+        ]
+        indexes = [models.Index(fields=["project", "finished_at"], name="reviews_by_time")]
+
+    def __str__(self) -> str:
+        return f"Review {self.pk}"
+
+
+class Flag(models.Model):
+    """A volunteer's word that a sentence is bad."""
+
+    class Reason(models.TextChoices):
+        NOT_A_SENTENCE = "not_a_sentence", _("It is broken, or not a sentence")
+        WRONG_LANGUAGE = "wrong_language", _("It is in the wrong language")
+        OFFENSIVE = "offensive", _("It is offensive or private")
+        OTHER = "other", _("Something else")
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        UPHELD = "upheld"
+        DISMISSED = "dismissed"
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="flags")
+    volunteer = models.ForeignKey(Volunteer, models.PROTECT, related_name="flags")
+    reason = models.CharField(max_length=15, choices=Reason)
+    comment = models.TextField(blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sentence", "volunteer"], name="one_flag_a_sentence")
+        ]
+
+    def __str__(self) -> str:
+        return f"Flag {self.pk}"
+
+
+class Score(models.Model):
+    """A running count of a volunteer's corrections, so that no page has to count reviews."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="scores")
+    volunteer = models.ForeignKey(Volunteer, models.CASCADE, related_name="scores")
+    points = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "volunteer"], name="one_score_a_project")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.volunteer}: {self.points}"

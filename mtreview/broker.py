@@ -1,0 +1,26 @@
+"""kombu's filesystem transport, with messages that appear whole.
+
+kombu creates a message's file and then fills it. A worker that polls in between reads an empty
+file and dies of the JSON error.
+"""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):
+    supports_fanout = False  # only remote control needs it, and it keeps files of its own
+
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
+        draft.write_text(dumps(message))
+        draft.rename(draft.with_suffix(f".{queue}.msg"))
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

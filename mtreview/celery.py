@@ -1,0 +1,65 @@
+"""The Celery app. Messages only wake workers up: the truth about a job is its database row."""
+
+import os
+from functools import partial
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+
+from mtreview import data_folder
+
+TICK_SECONDS = 2
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mtreview.settings")
+
+app = Celery("mtreview", include=["feedback.tasks"])
+app.conf.update(
+    task_default_queue="translation",
+    task_routes={"feedback.tasks.retrain": {"queue": "training"}},
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # The schedule is fixed, so beat need not keep it in a file.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        "tick": {
+            "task": "feedback.tasks.tick",
+            "schedule": TICK_SECONDS,
+            "options": {"expires": 10 * TICK_SECONDS},
+        }
+    },
+)
+if settings.REDIS_URL:
+    app.conf.update(
+        broker_url=settings.REDIS_URL,
+        broker_transport_options={"socket_connect_timeout": 2},
+    )
+else:
+    _queue = str(data_folder.location() / "queue")
+    app.conf.update(
+        broker_url="filesystem://",
+        broker_transport="mtreview.broker:Transport",
+        broker_transport_options={
+            "data_folder_in": _queue,
+            "data_folder_out": _queue,
+            "polling_interval": 0.25,
+        },
+    )
+
+
+@signals.setup_logging.connect
+def _keep_djangos_logging(**_: Any) -> None:
+    """Celery sets logging up by itself unless this signal has a receiver."""
+
+
+@signals.worker_ready.connect
+def _start_heartbeat(**_: Any) -> None:
+    from translation import heartbeats  # needs the models, which load after this module
+
+    beat = partial(heartbeats.beat, *(f"{queue} worker" for queue in app.amqp.queues.consume_from))
+    heartbeats.Pulse(beat).start()
+    beat()

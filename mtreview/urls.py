@@ -1,0 +1,22 @@
+from allauth.account import views as account
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.urls import include, path
+
+from mtreview.health import healthz
+
+admin.site.site_header = admin.site.site_title = "mtreview"
+admin.site.index_title = "Administration"
+
+urlpatterns = [
+    path("", include("feedback.urls")),
+    # The site sends no email, so allauth's pages that need it are left out.
+    path("accounts/signup/", account.signup, name="account_signup"),
+    path("accounts/login/", account.login, name="account_login"),
+    path("accounts/logout/", account.logout, name="account_logout"),
+    path("accounts/inactive/", account.account_inactive, name="account_inactive"),
+    # The admin's own log-in form would go around the rate limits.
+    path("admin/login/", secure_admin_login(admin.site.login)),
+    path("admin/", admin.site.urls),
+    path("healthz", healthz, name="healthz"),
+]

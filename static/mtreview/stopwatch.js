@@ -1,0 +1,26 @@
+// Counts the time for which a step is in view, across reloads and tabs.
+
+const TICK_MS = 500;
+const LONGEST_TICK_MS = 5000; // after a longer gap, the machine was asleep
+
+export function startStopwatch(memory) {
+  let since = document.hidden ? null : Date.now();
+
+  function tick() {
+    const now = Date.now();
+    const { active = 0, countedUntil = 0 } = memory.read();
+    if (since !== null) {
+      // Another tab may have counted part of this stretch already.
+      const uncounted = now - Math.max(since, countedUntil);
+      const step = uncounted > 0 && uncounted <= LONGEST_TICK_MS ? uncounted : 0;
+      memory.write({ active: active + step, countedUntil: now });
+    }
+    since = document.hidden ? null : now;
+    return (memory.read().active ?? 0) / 1000;
+  }
+
+  setInterval(tick, TICK_MS);
+  document.addEventListener("visibilitychange", tick);
+  addEventListener("pagehide", tick);
+  return tick;
+}

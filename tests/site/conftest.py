@@ -1,0 +1,123 @@
+import io
+from types import SimpleNamespace
+
+import pytest
+from django.core.cache import cache
+from django.core.management import call_command
+
+from feedback import tasks
+from tests.site import factories
+from translation import decoding, versions
+from translation.models import Job
+from translation.moses.client import DecoderUnavailable
+
+
+@pytest.fixture(autouse=True)
+def _isolated(db, settings, tmp_path):
+    settings.MODELS_DIR = tmp_path / "models"
+    settings.MODELS_DIR.mkdir()
+    cache.clear()
+
+
+@pytest.fixture
+def project():
+    return factories.make_project()
+
+
+@pytest.fixture
+def system(project):
+    return project.systems.get()
+
+
+@pytest.fixture
+def volunteer():
+    return factories.make_volunteer()
+
+
+@pytest.fixture
+def logged_in(client, volunteer):
+    client.force_login(volunteer)
+    return client
+
+
+@pytest.fixture
+def command():
+    def run(*args):
+        out = io.StringIO()
+        call_command(*map(str, args), stdout=out)
+        return out.getvalue()
+
+    return run
+
+
+class FakeEngine:
+    """Stands in for training and the decoder service, so that a test can make them fail.
+
+    A model is a table of whole sentences. Anything else it translates as "<folder> says <text>".
+    tests/stack runs the same jobs on the real engine.
+    """
+
+    def __init__(self):
+        self.switches_models = True
+        self.down_for = 0  # probes
+        self.tables = {}
+        self.next_table = {}
+        self.adapted = []
+        self.before_translating = lambda text: None
+
+    def probe(self, url):
+        if self.down_for:
+            self.down_for -= 1
+            raise DecoderUnavailable("connection refused")
+        return SimpleNamespace(versions=self.switches_models)
+
+    def connect(self, url, langs, model):
+        name = model.name if self.switches_models else "moses"
+
+        def translate(text):
+            self.before_translating(text)
+            output = self.tables.get(name, {}).get(text, f"{name} says {text}")
+            return SimpleNamespace(text=output, unknown=[])
+
+        return SimpleNamespace(translate=translate)
+
+    def adapt(self, baseline, examples, out, *, progress):
+        out.mkdir()
+        self.tables[out.name] = self.next_table
+        self.adapted.append((baseline.name, list(examples)))
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    engine = FakeEngine()
+    manifest = SimpleNamespace(format=1, langs=("fi", "en"), trained_on={"pairs": 10})
+    monkeypatch.setattr(decoding, "probe", engine.probe)
+    monkeypatch.setattr(decoding, "connect", engine.connect)
+    monkeypatch.setattr(decoding, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(versions, "read_manifest", lambda folder: manifest)
+    monkeypatch.setattr("translation.engine.adaptation.adapt", engine.adapt)
+    return engine
+
+
+@pytest.fixture
+def baseline(engine, system, settings):
+    (settings.MODELS_DIR / "base").mkdir()
+    return versions.install_baseline(system, settings.MODELS_DIR / "base")
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """Plays scheduler and workers until nothing is queued, and returns the jobs that ran."""
+
+    def run():
+        sent = []
+        for task in (tasks.translate, tasks.retrain):
+            monkeypatch.setattr(task, "delay", lambda pk, task=task: sent.append((task, pk)))
+        ran = []
+        while tasks.tick() or sent:
+            task, pk = sent.pop(0)
+            task(pk)
+            ran.append(Job.objects.get(pk=pk))
+        return ran
+
+    return run

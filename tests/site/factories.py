@@ -1,0 +1,55 @@
+"""Rows for tests, made through the same functions as in production where there is one."""
+
+from feedback import rounds
+from feedback.models import Review, Volunteer
+from translation import curation
+from translation.formats.entries import Entry
+from translation.importing import import_entries
+from translation.models import Job, Translation
+
+PASSWORD = "a phrase for tests"
+
+
+def make_project(slug="news", langs=("fi", "en"), **settings):
+    project = curation.prepare_project(slug, langs, **settings)
+    curation.save_project(project)
+    return project
+
+
+def make_volunteer(name="volunteer1", **fields):
+    return Volunteer.objects.create_user(name, password=PASSWORD, **fields)
+
+
+def add_sentences(project, texts):
+    import_entries(project, [Entry(line, text) for line, text in enumerate(texts, start=1)])
+
+
+def add_translated(project, pairs):
+    """Sentences with their translations. A number stands for that many."""
+    if isinstance(pairs, int):
+        pairs = {f"Lähde {n:05}.": f"Output {n:05}." for n in range(1, pairs + 1)}
+    add_sentences(project, pairs)
+    Job.objects.all().delete()
+    system = project.systems.earliest("pk")
+    return Translation.objects.bulk_create(
+        Translation(project=project, system=system, sentence=sentence, text=pairs[sentence.text])
+        for sentence in project.sentences.filter(translations=None, held_out=False).order_by("pk")
+    )
+
+
+def begin(project, volunteer, size=10):
+    """The review that the volunteer has to do next."""
+    round = rounds.start(project, volunteer, size)
+    return round and rounds.current_review(round)
+
+
+def rate(review, intelligibility=3, accuracy=3):
+    rounds.answer(review.round, review.pk, "intelligibility", intelligibility)
+    rounds.answer(review.round, review.pk, "accuracy", accuracy)
+    return review
+
+
+def correct(project, volunteer, text="A correction.", **ratings):
+    review = rate(begin(project, volunteer), **ratings)
+    rounds.answer(review.round, review.pk, "correction", text)
+    return Review.objects.get(pk=review.pk)

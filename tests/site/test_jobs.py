@@ -1,0 +1,103 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from translation import heartbeats, jobs
+from translation.engine.errors import InputError
+from translation.models import Heartbeat, Job
+
+LONG_AGO = timedelta(minutes=5)
+
+
+@pytest.fixture
+def job(system):
+    return jobs.request(system, Job.Kind.TRANSLATE)
+
+
+def fall_silent():
+    Job.objects.update(heartbeat_at=timezone.now() - LONG_AGO)
+    jobs.sweep()
+
+
+def test_requests_for_a_queued_job_share_it(system, job):
+    assert jobs.request(system, Job.Kind.TRANSLATE) == job
+    jobs.perform(job.pk, lambda run: "Done.")
+    assert Job.objects.get().state == "done"
+
+
+def test_a_request_during_a_run_leads_to_one_more(system, job):
+    def work(run):
+        for _ in range(2):
+            jobs.request(system, Job.Kind.TRANSLATE)
+        return "Done."
+
+    jobs.perform(job.pk, work)
+    assert [each.state for each in Job.objects.order_by("pk")] == ["done", "queued"]
+
+
+def test_a_message_delivered_twice_runs_once(job):
+    runs = []
+
+    def work(run):
+        runs.append(run)
+        jobs.perform(job.pk, work)
+        return "Done."
+
+    jobs.perform(job.pk, work)
+    jobs.perform(job.pk, work)
+    assert len(runs) == 1
+
+
+def test_a_lost_message_is_sent_again_but_not_at_once(job):
+    sent = []
+    jobs.dispatch(sent.append)
+    jobs.dispatch(sent.append)
+    assert sent == [job]
+    Job.objects.update(sent_at=timezone.now() - LONG_AGO)
+    jobs.dispatch(sent.append)
+    assert sent == [job, job]
+
+
+def test_a_dead_workers_job_is_queued_again_and_its_claim_is_void(job):
+    first = jobs.claim(job.pk)
+    jobs.sweep()
+    assert jobs.claim(job.pk) is None
+
+    fall_silent()
+    second = jobs.claim(job.pk)
+    assert (first.beat(), second.beat()) == (False, True)
+    with pytest.raises(jobs.ClaimLostError):
+        first.finish(Job.State.DONE, "Too late.")
+
+
+def test_a_job_that_keeps_killing_its_worker_is_given_up(job):
+    for _ in range(jobs.MAX_ATTEMPTS):
+        assert jobs.claim(job.pk)
+        fall_silent()
+    job.refresh_from_db()
+    assert (job.state, job.progress) == ("failed", "Given up: its worker stopped 3 times.")
+
+
+@pytest.mark.parametrize(
+    ("error", "message"), [(InputError("No model."), "No model."), (KeyError(1), "KeyError: 1")]
+)
+def test_a_failure_is_recorded_after_the_log_so_far(job, error, message):
+    def work(run):
+        run.log("Began.")
+        raise error
+
+    jobs.perform(job.pk, work)
+    job.refresh_from_db()
+    assert job.state == "failed"
+    assert [line.split(" ", 1)[1] for line in job.log.splitlines()] == ["Began.", message]
+
+
+def test_a_heartbeat_counts_only_while_it_is_recent():
+    heartbeats.beat("a")
+    assert heartbeats.alive("a")
+    assert not heartbeats.alive("a", "b")
+    Heartbeat.objects.update(at=timezone.now() - LONG_AGO)
+    assert not heartbeats.alive("a")
+    heartbeats.beat("a", "b")
+    assert heartbeats.alive("a", "b")
