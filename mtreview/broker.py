@@ -9,12 +9,14 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from kombu.transport import filesystem
+from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    supports_fanout = False  # only remote control needs it, and it keeps files of its own
+    # Only remote control needs fanout. Without it, exchanges need no files, and no race for them.
+    supports_fanout = False
+    get_table = virtual.Channel.get_table
 
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")

@@ -1,0 +1,81 @@
+"""The whole loop, in a browser, with real workers and a real decoder."""
+
+import itertools
+import json
+import os
+import signal
+
+from playwright.sync_api import expect
+
+from tests.stack.conftest import PATIENCE, wait_until
+
+ANIMALS = {"Kissa": "cat", "Koira": "dog", "Hevonen": "horse", "Lintu": "bird", "Karhu": "bear"}
+ACTIONS = {
+    "nukkuu": "sleeps",
+    "syö": "eats",
+    "juoksee": "runs",
+    "odottaa": "waits",
+    "leikkii": "plays",
+    "juo": "drinks",
+}
+TIMES = {"tänään": "today", "nyt": "now", "usein": "often", "täällä": "here", "yksin": "alone"}
+
+
+def pairs(animals):
+    return [
+        (f"{animal} {action} {time}.", f"The {animals[animal]} {ACTIONS[action]} {TIMES[time]}.")
+        for animal, time, action in itertools.product(animals, TIMES, ACTIONS)
+    ]
+
+
+def write_corpus(prefix, sentence_pairs):
+    for side, code in enumerate(("fi", "en")):
+        text = "".join(pair[side] + "\n" for pair in sentence_pairs)
+        prefix.with_suffix(f".{code}").write_text(text, encoding="utf-8")
+
+
+def press(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def test_corrections_teach_the_model_a_word_and_reach_the_export(shell, page):
+    news = pairs({"Hirvi": "moose"})  # a word that the baseline has never met
+    write_corpus(shell.folder / "base", pairs(ANIMALS))
+    write_corpus(shell.folder / "news", news[:15])
+    write_corpus(shell.folder / "check", news[15:])
+    own_text = ("--corpus", "base", "--sentences", "news.fi", "--held-out", "check")
+    site = shell.launch("demo", "--langs", "fi-en", *own_text)
+
+    page.goto(site.url)
+    page.get_by_role("link", name="Join in").click()
+    page.get_by_label("Username").fill("volunteer1")
+    for field in page.get_by_label("Password").all():
+        field.fill("a phrase for tests")
+    press(page, "Enter")
+    page.get_by_role("button", name="Review 10 sentences").click()
+
+    # The volunteer carries on, and the loop closes, although the decoder dies.
+    (decoder,) = (pid for pid, args in site.children().items() if "--server" in args)
+    os.kill(decoder, signal.SIGKILL)
+    for source, target in news[:10]:
+        expect(page.locator(".unknown")).to_have_text("Hirvi")
+        assert source not in page.content()
+        press(page, "2")
+        expect(page.locator("#source")).to_have_text(source)
+        press(page, "3")
+        page.locator("textarea").fill(target)
+        press(page, "Control+Enter")
+
+    status = page.locator("#learning")
+    expect(status).to_contain_text("trains again after 10 more", timeout=PATIENCE * 1000)
+    expect(status).to_contain_text("Version 2 is translating now")
+    page.get_by_role("button", name="Review 10 sentences").click()
+    expect(page.locator("#translation")).to_have_text(news[10][1])
+
+    export = shell.run("export_corpus", "--project", "fi-en", "--format", "jsonl", "--out", "out")
+    assert export.stdout.startswith("Wrote 10 of 10"), export.stderr
+    records = map(json.loads, (shell.folder / "out").read_text(encoding="utf-8").splitlines())
+    assert [(each["source"], each["target"]) for each in records] == news[:10]
+    wait_until(lambda: site.down() == [])
+    assert "Traceback" not in site.log.read_text()
