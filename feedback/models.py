@@ -8,6 +8,10 @@ from translation.models import Project, Sentence, Translation
 class Volunteer(AbstractUser):
     """Anyone with an account. Curators are volunteers with staff status."""
 
+    class Meta:
+        verbose_name = _("volunteer")
+        verbose_name_plural = _("volunteers")
+
 
 class Round(models.Model):
     SIZES = (10, 20)

@@ -17,7 +17,7 @@ class Grade(NamedTuple):
 SCALES: dict[str, list[Grade]] = {
     Review.Step.INTELLIGIBILITY: [
         Grade(1, _("Not at all"), _("None of it makes sense.")),
-        Grade(2, _("Barely"), _("Bits make sense, but the point is hard to guess.")),
+        Grade(2, _("Barely"), _("Bits make sense, but hardly the point.")),
         Grade(3, _("Roughly"), _("Enough makes sense to guess the point.")),
         Grade(4, _("Mostly"), _("The point is clear, despite small errors.")),
         Grade(5, _("Fully"), _("It is clear, and the grammar is right.")),

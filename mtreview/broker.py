@@ -16,11 +16,11 @@ from kombu.utils.json import dumps
 class Channel(filesystem.Channel):
     # Only remote control needs fanout. Without it, exchanges need no files, and no race for them.
     supports_fanout = False
-    get_table = virtual.Channel.get_table
+    get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
-        draft.write_text(dumps(message))
+        draft.write_text(dumps(payload))
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
 

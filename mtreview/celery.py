@@ -41,7 +41,7 @@ if settings.REDIS_URL:
 else:
     _queue = str(data_folder.location() / "queue")
     app.conf.update(
-        broker_url="filesystem://",
+        broker_url="filesystem://localhost",
         broker_transport="mtreview.broker:Transport",
         broker_transport_options={
             "data_folder_in": _queue,

@@ -1,5 +1,6 @@
 """The `mtreview` command."""
 
+import io
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ HELP = frozenset({"help", "--help", "-h"})
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mtreview.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # sentences come out the same in any locale
     argv = ["mtreview", *(sys.argv[1:] or ["help"])]
     try:
         if argv[1] in FILE_COMMANDS:

@@ -13,6 +13,7 @@ from mtreview.supervisor import Supervisor
 from translation import curation, versions
 from translation.formats import corpus
 from translation.formats.entries import read_entries
+from translation.held_out import MINIMUM, ONE_IN
 from translation.importing import import_entries
 from translation.languages import Language
 
@@ -66,6 +67,11 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
             versions.install_baseline(system, baseline)
     if report.added:
         say(f"Project {project.slug}: {report}")
+    if not project.sentences.filter(held_out=True).exists():
+        say(
+            "Without --held-out, new models are checked on a share of the corrections, so the "
+            f"first can serve after about {MINIMUM * ONE_IN} of them."
+        )
 
 
 def _baseline(material: Material, children: Supervisor, say: Callable[[str], None]) -> Path:

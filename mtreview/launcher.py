@@ -1,6 +1,7 @@
 """The whole site on one machine: web server, two workers, scheduler and decoder."""
 
 import fcntl
+import os
 import signal
 import socket
 import time
@@ -33,10 +34,13 @@ class Site:
         self.url = (settings.SITE_URL or f"http://{self._host}:{self._port}").rstrip("/") + "/"
         self._decoder_url = settings.EXTERNAL_MOSES_URL or f"http://{LOOPBACK}:{_free_port()}/RPC2"
         self.children = Supervisor(
+            settings.DATA_DIR,
             {
                 "MTREVIEW_DATA": str(settings.DATA_DIR),
                 "MOSES_URL": self._decoder_url,
+                "SITE_URL": self.url,
                 "CELERY_SKIP_CHECKS": "1",
+                "PYTHONWARNINGS": "ignore:You're running the worker",  # as root; said once below
             },
             say,
         )
@@ -49,6 +53,8 @@ class Site:
 
     def start(self) -> None:
         """Start the rest, and return when all of it works."""
+        if os.geteuid() == 0:
+            self._say("Warning: running as root. A public site should have a user of its own.")
         _resume_work()
         fd = self._listener.fileno()
         self.children.start(
@@ -88,9 +94,8 @@ class Site:
 @contextmanager
 def launch(host: str, port: int, say: Callable[[str], None]) -> Iterator[Site]:
     """Take the data folder and the port before any slow work, and stop every child at the end."""
-    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if stop_signal != signal.SIGHUP or signal.getsignal(stop_signal) != signal.SIG_IGN:  # nohup
-            signal.signal(stop_signal, signal.default_int_handler)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, signal.default_int_handler)
     with _only_launcher(), _listen(host, port) as listener:
         site = Site(listener, say)
         try:

@@ -18,15 +18,17 @@ CODE_ROOT = Path(__file__).resolve().parent.parent
 class Child:
     """One Python module, run in a process group of its own."""
 
-    def __init__(self, args: Sequence[str], env: dict[str, str], fds: Sequence[int] = ()) -> None:
-        self._args, self._env, self._fds = args, env, fds
+    def __init__(
+        self, args: Sequence[str], env: dict[str, str], cwd: Path, fds: Sequence[int] = ()
+    ) -> None:
+        self._args, self._env, self._cwd, self._fds = args, env, cwd, fds
         self.start()
 
     def start(self) -> None:
         self.process = subprocess.Popen(
-            # -P keeps the user's folder, which may hold any module name, off the import path.
             [sys.executable, "-P", "-m", "mtreview.child", *self._args],
             env={**os.environ, **self._env, "PYTHONPATH": _import_path()},
+            cwd=self._cwd,
             stdin=subprocess.PIPE,
             pass_fds=self._fds,
             start_new_session=True,
@@ -42,16 +44,18 @@ class Child:
 
 
 class Supervisor:
-    def __init__(self, env: dict[str, str], say: Callable[[str], None]) -> None:
-        self._env, self._say = env, say
+    """Services run in `home`, because Celery and gunicorn import from their working folder."""
+
+    def __init__(self, home: Path, env: dict[str, str], say: Callable[[str], None]) -> None:
+        self._home, self._env, self._say = home, env, say
         self._children: dict[str, Child] = {}
 
     def start(self, name: str, *args: str, fds: Sequence[int] = ()) -> None:
-        self._children[name] = Child(args, self._env, fds)
+        self._children[name] = Child(args, self._env, self._home, fds)
 
     def run(self, name: str, *args: str) -> None:
-        """Run a child to its end."""
-        self.start(name, *args)
+        """Run a child to its end, in the user's folder."""
+        self._children[name] = Child(args, self._env, Path.cwd())
         status = self._children[name].process.wait()
         self._children.pop(name).kill()
         if status:

@@ -1,5 +1,6 @@
 from allauth.account import views as account
 from allauth.account.decorators import secure_admin_login
+from allauth.account.models import EmailAddress
 from django.contrib import admin
 from django.urls import include, path
 
@@ -7,6 +8,8 @@ from mtreview.health import healthz
 
 admin.site.site_header = admin.site.site_title = "mtreview"
 admin.site.index_title = "Administration"
+admin.site.enable_nav_sidebar = False  # lists of sentences need the width
+admin.site.unregister(EmailAddress)
 
 urlpatterns = [
     path("", include("feedback.urls")),

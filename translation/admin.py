@@ -23,6 +23,11 @@ class ProjectAdmin(admin.ModelAdmin[Project]):
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
         curation.save_project(obj)
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Jobs and versions go with their project. Volunteers' work still protects it."""
+        listed, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
+
     @admin.action(description="Retrain now", permissions=["change"])
     def retrain(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
         self._request(request, projects, Job.Kind.RETRAIN)
@@ -108,7 +113,7 @@ class SentenceAdmin(admin.ModelAdmin[Sentence]):
 
 @admin.register(ModelVersion)
 class ModelVersionAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "system", "serving", "verdict", "corrections", "reason"]
+    list_display = ["__str__", "system", "serving", "verdict", "corrections", "bleu", "chrf"]
     list_filter = ["system__project", "verdict"]
     list_select_related = ["system__project"]
     actions = ["promote"]
@@ -127,4 +132,5 @@ class ModelVersionAdmin(ReadOnlyAdmin):
 class JobAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "system", "state", "progress", "created_at", "finished_at"]
     list_filter = ["system__project", "kind", "state"]
+    exclude = ["again", "sent_at"]
     list_select_related = ["system__project"]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
@@ -112,8 +112,8 @@ def perform(job_id: int, work: Callable[[Run], str]) -> None:
 def _outcome(run: Run, work: Callable[[Run], str]) -> tuple[Job.State, str]:
     try:
         return Job.State.DONE, work(run)
-    except ClaimLostError:
-        raise
+    except (ClaimLostError, OperationalError):
+        raise  # a database that is down or busy is not the job's fault, and the sweep retries it
     except InputError as error:
         return Job.State.FAILED, str(error)
     except Exception as error:

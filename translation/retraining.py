@@ -88,7 +88,7 @@ def _check(
         f"against {old.bleu:.2f} and {old.chrf:.2f} for version {current.number}."
     )
     verdict = Verdict.NO_WORSE if no_worse else Verdict.WORSE
-    return Check(verdict, reason, count, new.bleu, new.chrf, new.signature)
+    return Check(verdict, reason, count, round(new.bleu, 2), round(new.chrf, 2), new.signature)
 
 
 def _score(run: Run, model: Path, references: dict[str, list[str]]) -> Scores:

@@ -4,7 +4,14 @@ from django.contrib.auth.models import Permission
 
 from feedback import corrections, rounds
 from feedback.models import Flag
-from tests.site.factories import add_translated, begin, correct, make_volunteer
+from tests.site.factories import (
+    add_sentences,
+    add_translated,
+    begin,
+    correct,
+    make_project,
+    make_volunteer,
+)
 from translation import versions
 from translation.models import Job, Project, Sentence, Translation
 
@@ -105,3 +112,16 @@ def test_a_project_made_in_the_admin_takes_sentences(admin_client):
     admin_client.post("/admin/translation/sentence/add/", {"project": project.pk, "text": "Hej."})
     assert project.sentences.get().text == "Hej."
     assert Job.objects.get().system == project.systems.get()
+
+
+def test_a_project_can_be_deleted_only_while_it_holds_no_reviews(
+    admin_client, project, baseline, work, volunteer
+):
+    used = make_project("used")
+    add_translated(used, 1)
+    correct(used, volunteer)
+    add_sentences(project, ["Turha."])
+    work()
+    for each in (project, used):
+        admin_client.post(f"/admin/translation/project/{each.pk}/delete/", {"post": "yes"})
+    assert Project.objects.get() == used

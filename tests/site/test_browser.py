@@ -8,6 +8,7 @@ from django.db.models import F
 from playwright.sync_api import expect
 
 from feedback.models import Review
+from tests.browsing import press
 from tests.site.factories import PASSWORD, add_translated, begin, rate
 from translation.models import Translation
 
@@ -40,11 +41,6 @@ def log_in(page):
     page.get_by_label("Username").fill("volunteer1")
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Enter")
-
-
-def press(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
 
 
 def stop_the_clock(page):

@@ -1,6 +1,8 @@
+import time
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from translation import heartbeats, jobs
@@ -91,6 +93,31 @@ def test_a_failure_is_recorded_after_the_log_so_far(job, error, message):
     job.refresh_from_db()
     assert job.state == "failed"
     assert [line.split(" ", 1)[1] for line in job.log.splitlines()] == ["Began.", message]
+
+
+def test_a_database_outage_leaves_the_job_to_be_tried_again(job):
+    def work(run):
+        raise OperationalError("database is locked")
+
+    with pytest.raises(OperationalError):
+        jobs.perform(job.pk, work)
+    fall_silent()
+    assert Job.objects.get().state == "queued"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_long_job_keeps_its_heartbeat_going(job, monkeypatch):
+    monkeypatch.setattr(heartbeats, "INTERVAL_SECONDS", 0.01)
+
+    def work(run):
+        for _ in range(3000):
+            if Job.objects.get().heartbeat_at > run.job.heartbeat_at:
+                return "It beat."
+            time.sleep(0.01)
+        return "It was silent."
+
+    jobs.perform(job.pk, work)
+    assert Job.objects.get().progress == "It beat."
 
 
 def test_a_heartbeat_counts_only_while_it_is_recent():

@@ -12,6 +12,7 @@ from tests.conftest import ROOT
 def test_preview_prints_what_an_import_would_read_and_leaves_no_trace(shell):
     (shell.folder / "a.fi").write_bytes("Hyvää  päivää.\r\n".encode("utf-16"))
     (shell.folder / "a.en").write_text("Good day.")
+    shell.env["PYTHONIOENCODING"] = "ascii"
     result = shell.run("preview", "a", "--langs", "fi-en")
     assert result.stdout == '{"source": "Hyvää päivää.", "target": "Good day."}\n'
     assert sorted(path.name for path in shell.folder.iterdir()) == ["a.en", "a.fi"]

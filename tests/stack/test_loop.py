@@ -7,6 +7,7 @@ import signal
 
 from playwright.sync_api import expect
 
+from tests.browsing import press
 from tests.stack.conftest import PATIENCE, wait_until
 
 ANIMALS = {"Kissa": "cat", "Koira": "dog", "Hevonen": "horse", "Lintu": "bird", "Karhu": "bear"}
@@ -32,11 +33,6 @@ def write_corpus(prefix, sentence_pairs):
     for side, code in enumerate(("fi", "en")):
         text = "".join(pair[side] + "\n" for pair in sentence_pairs)
         prefix.with_suffix(f".{code}").write_text(text, encoding="utf-8")
-
-
-def press(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
 
 
 def test_corrections_teach_the_model_a_word_and_reach_the_export(shell, page):
