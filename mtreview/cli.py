@@ -4,10 +4,12 @@ import io
 import os
 import signal
 import sys
+import textwrap
 
+import django
 from django.conf import settings
+from django.core import management
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, load_command_class
 
 from mtreview import data_folder
 
@@ -20,15 +22,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mtreview.settings")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # sentences come out the same in any locale
-    argv = ["mtreview", *(sys.argv[1:] or ["help"])]
     try:
-        if argv[1] in FILE_COMMANDS:
-            load_command_class("translation", argv[1]).run_from_argv(argv)
-        else:
-            if HELP.isdisjoint(argv):
-                data_folder.create()
-            settings.INSTALLED_APPS  # noqa: B018 (Django would hide a bad setting's message)
-            execute_from_command_line(argv)
+        _run(["mtreview", *sys.argv[1:]])
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:
@@ -37,3 +32,25 @@ def main() -> None:
         sys.exit(128 + signal.SIGPIPE)
     except (OSError, ImproperlyConfigured) as error:
         sys.exit(f"mtreview: {error}")
+
+
+def _run(argv: list[str]) -> None:
+    if argv[1:] in ([], ["--help"], ["-h"]):
+        print(_overview())
+    elif argv[1] in FILE_COMMANDS:
+        management.load_command_class("translation", argv[1]).run_from_argv(argv)
+    else:
+        if HELP.isdisjoint(argv):
+            data_folder.create()
+        settings.INSTALLED_APPS  # noqa: B018 (Django would hide a bad setting's message)
+        management.execute_from_command_line(argv)
+
+
+def _overview() -> str:
+    django.setup()
+    lines = ["usage: mtreview COMMAND [--help]", ""]
+    for own_app in ("mtreview", "feedback", "translation"):
+        for name in sorted(n for n, app in management.get_commands().items() if app == own_app):
+            text = f"  {name:18}{management.load_command_class(own_app, name).help}"
+            lines += textwrap.wrap(text, 100, subsequent_indent=" " * 20)
+    return "\n".join([*lines, "", "`mtreview help` also lists Django's own commands."])

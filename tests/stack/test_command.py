@@ -57,3 +57,15 @@ def test_the_folder_broker_delivers_in_order_and_leaves_no_files(tmp_path):
             queue.put(number)
         assert [queue.get_nowait().payload for _ in range(50)] == list(range(50))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_overview_lists_our_commands_and_not_djangos(shell):
+    overview = shell.run().stdout
+    assert all(f"\n  {name} " in overview for name in (*FILE_COMMANDS, "demo", "export_corpus"))
+    assert "makemigrations" not in overview
+
+
+def test_an_admin_can_be_made_before_the_first_start(shell):
+    shell.env |= {"DATABASE_URL": "", "DJANGO_SUPERUSER_PASSWORD": "a phrase for tests"}
+    result = shell.run("createsuperuser", "--noinput", "--username=curator1", "--email=a@b.example")
+    assert result.stdout == "Superuser created successfully.\n", result.stderr
