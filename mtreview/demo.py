@@ -51,7 +51,7 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
     project = curation.prepare_project(
         material.slug,
         langs,
-        name=material.name or Path(material.sentences).name[:100],
+        name=material.name or f"Sentences from {Path(material.sentences).name[:80]}",
         description=material.description,
         retrain_after=min(Round.SIZES),  # so that one round shows the whole loop
     )

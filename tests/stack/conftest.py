@@ -51,10 +51,13 @@ class Launcher:
     def children(self):
         return {pid: args for pid, parent, _, args in processes() if parent == self.process.pid}
 
-    def down(self):
+    def get(self, path):
         with closing(HTTPConnection(urlsplit(self.url).netloc)) as web:
-            web.request("GET", "/healthz")
-            return json.load(web.getresponse())["down"]
+            web.request("GET", path)
+            return web.getresponse().read().decode()
+
+    def down(self):
+        return json.loads(self.get("/healthz"))["down"]
 
 
 class Shell:

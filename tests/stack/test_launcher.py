@@ -44,14 +44,14 @@ def test_the_bundled_demo_starts_stops_and_keeps_its_data(shell):
     wait_until(lambda: members(groups) == [])
 
 
-def test_a_wheel_carries_the_pages_and_the_demo_text(shell, page):
+def test_a_wheel_carries_the_pages_and_the_demo_text(shell):
     assert install_wheel(shell) == {"mtreview", "feedback", "translation"}
     news = shell.folder / "site-packages/mtreview/demo_text/news.fi"
     assert news.read_bytes() == (ROOT / "mtreview/demo_text/news.fi").read_bytes()
     site = shell.launch("serve")
-    assert "Teach a machine" in page.request.get(site.url).text()
-    for path in ("static/mtreview/site.css", "static/admin/css/base.css"):
-        assert page.request.get(site.url + path).ok
+    assert "Teach a machine" in site.get("/")
+    for path in ("/static/mtreview/site.css", "/static/admin/css/base.css"):
+        assert ":root" in site.get(path)
 
 
 def test_a_busy_port_is_named_before_any_slow_work(shell):

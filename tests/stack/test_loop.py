@@ -50,6 +50,7 @@ def test_corrections_teach_the_model_a_word_and_reach_the_export(shell, page):
         field.fill("a phrase for tests")
     press(page, "Enter")
     page.get_by_role("button", name="Review 10 sentences").click()
+    expect(page.locator("html")).to_have_class("keys-work")
 
     # The volunteer carries on, and the loop closes, although the decoder dies.
     (decoder,) = (pid for pid, args in site.children().items() if "--server" in args)
