@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.integer[Any]]
+Ints: TypeAlias = NDArray[np.signedinteger[Any] | np.unsignedinteger[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Keys: TypeAlias = NDArray[np.uint64]
@@ -13,7 +13,7 @@ Records: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one row of a structured array, whose fields a kernel reads by name
 
 
-def offsets(lengths: Ints) -> Ints:
+def offsets(lengths: Ints | Flags) -> Ints:
     """Where each of several rows starts when they are laid end to end, and then the total."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
@@ -24,6 +24,11 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of range(start, start + length) for each row."""
     packed = offsets(lengths)
     return np.repeat(starts - packed[:-1], lengths) + np.arange(packed[-1])
+
+
+def sums(groups: Ints, values: NDArray[Any], size: int = 0) -> Floats:
+    """The sum of the values in each group, for at least `size` groups."""
+    return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
 def run_starts(values: NDArray[Any]) -> Ints:

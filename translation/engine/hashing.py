@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from translation.engine.arrays import Ints, Keys, Records
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 
 EMPTY_PHRASE = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -39,7 +39,7 @@ def new_table(dtype: np.dtype[Any], entries: int, load: float = 0.6) -> Records:
 @inline
 def find(table: Records, key: Any) -> int:
     """The slot that holds `key`, or else the empty slot where it belongs."""
-    slot = int(np.int64(((key * _MULTIPLIER) >> _HALF) * np.uint64(len(table)) >> _HALF))
+    slot = as_int(((key * _MULTIPLIER) >> _HALF) * np.uint64(len(table)) >> _HALF)
     while table[slot].key != key and table[slot].key != 0:
         slot += 1
         if slot == len(table):

@@ -10,10 +10,17 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_numba: Any = numba  # its annotations lack the settings and options used here
+
+# In a kernel, int() keeps the type of an array's element, and a mix of signed and unsigned types
+# becomes a float. This gives the plain 64-bit integer.
+as_int: Callable[[Any], int] = cast(Any, np.int64)
 
 
 @cache
@@ -34,13 +41,13 @@ def kernel(function: Function) -> Function:
     named after the files of its callees too.
     """
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("mtreview")
-    configured = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(root, "kernels", _fingerprint(function.__module__)))
+    configured = _numba.config.CACHE_DIR
+    _numba.config.CACHE_DIR = str(Path(root, "kernels", _fingerprint(function.__module__)))
     try:
         options = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, _numba.njit(cache=True, **options)(function))
     finally:
-        numba.config.CACHE_DIR = configured
+        _numba.config.CACHE_DIR = configured
 
 
 def inline(function: Function) -> Function:

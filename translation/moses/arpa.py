@@ -46,6 +46,8 @@ def read_arpa(path: Path) -> NGrams:
 def _read_header(path: Path, lines: _Lines) -> list[int]:
     sizes: list[int] = []
     for _, line in lines:
+        if line.startswith("mmap lm "):
+            raise InputError(f"{path} is a binary KenLM model. Name the ARPA file instead.")
         if match := re.fullmatch(r"ngram\s+\d+\s*=\s*(\d{1,10})\s*", line):
             sizes.append(int(match[1]))
         elif sizes and line.strip() == "\\1-grams:":

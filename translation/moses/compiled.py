@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -34,7 +35,8 @@ def _part(
         return None
     is_table = line.kind == Kind.TABLE
     files = [line.path, reordering] if is_table and reordering else [line.path]
-    home = platformdirs.user_cache_path("mtreview") / "tables"
+    default = platformdirs.user_cache_path("mtreview") / "tables"
+    home = Path(os.environ.get("MTREVIEW_TABLE_CACHE") or default)
     home /= _digest([line.kind, line.size, *(file.resolve() for file in files)])
     stats = [file.stat() for file in files]
     folder = home / _digest([FORMAT, *((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats)])

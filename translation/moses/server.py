@@ -4,7 +4,7 @@ import resource
 import socket
 from collections.abc import Callable
 
-from gunicorn.app.base import BaseApplication
+from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped,unused-ignore]
 
 from translation.engine.errors import InputError
 from translation.moses.service import Service

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from translation.engine import storage
-from translation.engine.arrays import Floats, Keys
+from translation.engine.arrays import Floats, Keys, sums
 from translation.engine.corpus import Bitext
 from translation.engine.hashing import extend, word_keys
 
@@ -36,10 +36,10 @@ class Lexicon(NamedTuple):
     @classmethod
     def _sum(cls, keys: Keys, counts: Floats) -> Self:
         distinct, ids = np.unique(keys, return_inverse=True)
-        return cls(distinct, np.bincount(ids, counts))
+        return cls(distinct, sums(ids, counts))
 
     def plus(self, other: "Lexicon") -> "Lexicon":
-        return self._sum(*map(np.concatenate, zip(self, other, strict=True)))
+        return self._sum(np.append(self.keys, other.keys), np.append(self.counts, other.counts))
 
     def between(self, source: Keys | np.uint64, target: Keys | np.uint64) -> Floats:
         """The number of links between each source and target word."""

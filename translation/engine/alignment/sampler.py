@@ -11,7 +11,7 @@ import numpy as np
 
 from translation.engine.arrays import Floats, Ints
 from translation.engine.corpus import Text
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 
 MAX_LENGTH = 250
 UNLINKED = 254  # links are stored as bytes
@@ -120,7 +120,7 @@ def _sweep(
         previous = -1
         for token in range(begin, end):
             column = text.cell_starts[sentence] + (token - begin) * emitted_stride
-            word, link = text.emitted[token], np.int64(chain.links[token])
+            word, link = text.emitted[token], as_int(chain.links[token])
             if link != _UNSAMPLED:
                 _count_link(
                     text, counts, chain, first, column + link * given_stride, word, link, -1
@@ -147,11 +147,11 @@ def _sweep(
                 unlinked *= jumps[_NO_JUMP + following - previous]
 
             threshold = draws[token] * (total + unlinked)
-            link = np.int64(0)
+            link = as_int(0)
             for i in range(size):
                 link += chain.cumulative[i] <= threshold
             if link == size:
-                link = np.int64(UNLINKED)
+                link = as_int(UNLINKED)
             chain.links[token] = link
             _count_link(text, counts, chain, first, column + link * given_stride, word, link, 1)
             if link != UNLINKED:
@@ -159,7 +159,7 @@ def _sweep(
                     text, counts, chain, shared_fertility, stage, first + link
                 )
                 chain.jump_counts[_NO_JUMP + link - previous] += 1
-                previous = int(link)
+                previous = link
         chain.jump_counts[_NO_JUMP + size - previous] += 1
         _count_fertilities(text, chain, first, last, 1)
 
@@ -168,7 +168,7 @@ def _sweep(
 def _next_link(links: Ints, token: int, end: int, size: int) -> int:
     for later in range(token, end):
         if links[later] < UNLINKED:
-            return int(np.int64(links[later]))
+            return as_int(links[later])
     return size
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from translation.engine.alignment.sampler import MAX_LENGTH, UNLINKED
 from translation.engine.arrays import Flags, Ints
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 
 
 def grow_diag_final_and(
@@ -37,7 +37,7 @@ def _symmetrise(
         backward = source_links[source : source_starts[sentence + 1]]
         for j in range(len(forward)):
             if forward[j] != UNLINKED and backward[forward[j]] == j:
-                _link(grid, linked, np.int64(forward[j]), j)
+                _link(grid, linked, as_int(forward[j]), j)
         while _add_from_union(forward, backward, grid, linked, True):
             pass
         _add_from_union(forward, backward, grid, linked, False)
@@ -58,10 +58,10 @@ def _add_from_union(forward: Ints, backward: Ints, grid: Flags, linked: Flags, g
     added = False
     for candidate in range(len(forward) + len(backward)):
         if candidate < len(forward):
-            i, j = np.int64(forward[candidate]), candidate
+            i, j = as_int(forward[candidate]), candidate
         else:
             i = candidate - len(forward)
-            j = np.int64(backward[i])
+            j = as_int(backward[i])
         if i == UNLINKED or j == UNLINKED:
             continue
         free_words = 2 - linked[0, i] - linked[1, j]

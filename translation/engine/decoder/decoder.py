@@ -38,9 +38,10 @@ class Search:
     they mean the same whatever the scale of the weights."""
 
     stack_size: int = 100
-    beam: float = 8.0
-    slack: float = 4.0
-    detour: float = 2.0
+    beam: float = 9.0
+    slack: float = 3.0
+    list_beam: float = 2 * MOSES_BEAM  # n-best lists need translations that are far from the best
+    detour: float = 1.0
     distortion_limit: int = 6  # negative for as far as the decoder can jump
     drop_unknown: bool = False
 
@@ -79,6 +80,8 @@ class Decoder:
             self.settings.detour * max(0.0, float(self._weights.reordering.mean())),
             lattice=False,
         )
+        wide = max(self._limits.beam, self.settings.list_beam * unit)
+        self._list_limits = self._limits._replace(beam=wide, lattice=True)
 
     def decode(self, tokens: Sequence[str], count: int = 1, distinct: bool = False) -> Results:
         """Up to `count` derivations, and with `distinct` only the best of each wording."""
@@ -109,7 +112,7 @@ class Decoder:
 
     def _search(self, options: Options, lattice: bool) -> Stacks:
         length, size = len(options.spans), self.settings.stack_size
-        limits = self._limits._replace(lattice=True) if lattice else self._limits
+        limits = self._list_limits if lattice else self._limits
         capacity = length * size * (24 if lattice else 8) + len(options.ranked)
         while True:
             stacks = new_stacks(length, size, capacity, len(self._weights.language_models))

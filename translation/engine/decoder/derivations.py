@@ -13,7 +13,7 @@ from translation.engine.decoder.options import PASSED_THROUGH, UNKNOWN_WORD, Opt
 from translation.engine.decoder.search import orientation_of
 from translation.engine.decoder.stacks import NONE, RANK, Stacks
 from translation.engine.hashing import EMPTY_PHRASE, ENTRY, extend, find, new_table
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 from translation.engine.lm.automaton import Automaton, sentence_end, sentence_start, step
 from translation.engine.phrases.table import ORIENTATIONS
 
@@ -129,7 +129,7 @@ def _pop(heap: Records, size: int) -> int:
         heap[place] = heap[child]
         place = child
     _push(heap, place, heap[last].hypothesis, heap[last].total)
-    return int(top)
+    return as_int(top)
 
 
 @kernel
@@ -151,7 +151,7 @@ def measure(
             values[path, UNKNOWN_PENALTY] += UNKNOWN_WORD * (option.table == PASSED_THROUGH)
             last_start, last_end = option.start, option.end
         for k in range(options.lm_words.shape[1]):
-            state = np.int64(sentence_start(lms[k]))
+            state = as_int(sentence_start(lms[k]))
             for i in range(paths.starts[path], paths.starts[path + 1]):
                 option = options.ranked[paths.options[i]]
                 for slot in range(option.words, option.words + option.length):

@@ -7,7 +7,7 @@ import numpy as np
 
 from translation.engine.arrays import Floats, Ints, Keys, Record, Records
 from translation.engine.hashing import EMPTY_PHRASE, extend, find
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 from translation.engine.lm.automaton import ROOT, Automaton, step, word_id
 from translation.engine.phrases.table import MONOTONE, ORIENTATIONS
 
@@ -98,7 +98,7 @@ def collect(
         for end in range(start + 1, min(len(source), start + MAX_SPAN) + 1):
             key = extend(key, source[end - 1])
             entry = table.index[find(table.index, key)]
-            first, count = np.int64(entry.first), np.int64(entry.count)
+            first, count = as_int(entry.first), as_int(entry.count)
             kept = min(count, table.limit)
             if options.used[0] + kept + 1 + len(source) > len(options.found):
                 return False
@@ -156,7 +156,7 @@ def _estimate(
 ) -> None:
     option.score = estimate = score + weights.phrase - weights.word * option.length
     for k in range(len(weights.language_models)):
-        lm, state, total = lms[k], np.int64(ROOT), 0.0
+        lm, state, total = lms[k], as_int(ROOT), 0.0
         for slot in range(option.words, option.words + option.length):
             word = options.lm_words[slot, k]
             word.id = word_id(lm, options.words[slot].key)

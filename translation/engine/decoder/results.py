@@ -82,5 +82,6 @@ class Results:
                 np.bincount(owners[used], column, len(self)) for column in table.scores[rows].T
             ]
         values = np.zeros((len(self), FIRST_LM + self.options.lm_words.shape[1]))
-        measure(self.lms, self.options, self.paths, reordering, values)
+        if self.source:
+            measure(self.lms, self.options, self.paths, reordering, values)
         return np.column_stack((values, *sums))[:, self.columns]

@@ -12,7 +12,7 @@ from translation.engine.arrays import Record
 from translation.engine.decoder.options import MAX_SPAN, Options, Weights
 from translation.engine.decoder.stacks import IMPOSSIBLE, NONE, Stacks, offer, sort
 from translation.engine.hashing import extend
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 from translation.engine.lm.automaton import Automaton, sentence_end, sentence_start, step
 from translation.engine.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 
@@ -82,7 +82,7 @@ def _expand(
 ) -> int:
     """Extend a hypothesis by each span that the distortion limit allows."""
     last, size = stacks.hypotheses[parent], len(options.spans)
-    gap = left = right = np.int64(last.gap)
+    gap = left = right = as_int(last.gap)
     for start in range(gap, min(size, gap + max(1, limits.distortion))):
         if _is_covered(gap, last.coverage, start):
             continue
@@ -191,14 +191,14 @@ def _continue(
     """The weighted language model score of an option after a hypothesis. Sets the new states."""
     weighted, last = 0.0, option.words + option.length - 1
     for k in range(len(weights.language_models)):
-        state, total = np.int64(stacks.states[parent, k]), 0.0
+        state, total = as_int(stacks.states[parent, k]), 0.0
         for slot in range(option.words, last + 1):
             word = options.lm_words[slot, k]
             probability, state = step(lms[k], state, word.id)
             total += probability
             if state == word.state:  # the context is forgotten, so the rest is already known
                 total += word.rest
-                state = np.int64(options.lm_words[last, k].state)
+                state = as_int(options.lm_words[last, k].state)
                 break
         if finished:
             total += sentence_end(lms[k], state)

@@ -14,7 +14,7 @@ from translation.engine import storage
 from translation.engine.arrays import Flags, Floats, Ints, Keys, Records
 from translation.engine.corpus import Text, Vocabulary
 from translation.engine.hashing import ENTRY, find, locate, new_table
-from translation.engine.jit import inline, kernel
+from translation.engine.jit import as_int, inline, kernel
 from translation.engine.lm.ngrams import BEGIN, END, NGrams
 
 ROOT = 0  # the state that remembers nothing
@@ -34,7 +34,7 @@ class Automaton(NamedTuple):
 
 @inline
 def word_id(lm: Automaton, key: Any) -> int:
-    return int(lm.words[find(lm.words, key)].first)
+    return as_int(lm.words[find(lm.words, key)].first)
 
 
 @inline
@@ -60,20 +60,20 @@ def step(lm: Automaton, state: int, word: int) -> tuple[float, int]:
         if lm.arc_filter[block] & bits == bits:
             arc = lm.arcs[find(lm.arcs, key)]
             if arc.key == key:
-                return backoff + arc.probability, np.int64(arc.state)
+                return backoff + arc.probability, as_int(arc.state)
         backoff += lm.states[state].backoff
         state = lm.states[state].shorter
-    return backoff + lm.unigrams[word].probability, np.int64(lm.unigrams[word].state)
+    return backoff + lm.unigrams[word].probability, as_int(lm.unigrams[word].state)
 
 
 @inline
 def sentence_start(lm: Automaton) -> int:
-    return int(lm.unigrams[BEGIN].state)
+    return as_int(lm.unigrams[BEGIN].state)
 
 
 @inline
 def sentence_end(lm: Automaton, state: int) -> float:
-    return step(lm, state, np.int32(END))[0]  # type: ignore[arg-type]
+    return step(lm, state, as_int(END))[0]
 
 
 @kernel
@@ -99,10 +99,10 @@ def _connect(lm: Automaton, ngrams: Records, is_state: Flags) -> None:
 @kernel
 def _score(lm: Automaton, words: Ints, starts: Ints, scores: Floats) -> None:
     for sentence in range(len(starts) - 1):
-        state = np.int64(sentence_start(lm))
+        state = as_int(sentence_start(lm))
         for position in range(starts[sentence], starts[sentence + 1]):
-            scores[position + sentence], state = step(lm, state, words[position])  # type: ignore[arg-type,assignment]
-        scores[starts[sentence + 1] + sentence] = sentence_end(lm, state)  # type: ignore[arg-type]
+            scores[position + sentence], state = step(lm, state, words[position])
+        scores[starts[sentence + 1] + sentence] = sentence_end(lm, state)
 
 
 @dataclass(frozen=True)

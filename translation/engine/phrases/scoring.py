@@ -9,7 +9,7 @@ import numpy as np
 
 from translation.engine import storage
 from translation.engine.alignment.lexicon import Lexicon
-from translation.engine.arrays import Floats, Records, run_starts
+from translation.engine.arrays import Floats, Records, run_starts, sums
 from translation.engine.corpus import Bitext
 from translation.engine.hashing import ENTRY, locate, new_table
 from translation.engine.phrases.extraction import PairCounts
@@ -28,8 +28,8 @@ class Scorer:
     def __call__(self, pairs: Records, source_totals: Floats, target_totals: Floats) -> Floats:
         counts = pairs["count"]
         source_weight, target_weight = (
-            sums[pairs[side] + pairs[f"{side}_length"]] - sums[pairs[side]]
-            for sums, side in zip(self._sums, ("source", "target"), strict=True)
+            running[pairs[side] + pairs[f"{side}_length"]] - running[pairs[side]]
+            for running, side in zip(self._sums, ("source", "target"), strict=True)
         )
         if self._smooth:
             counts = counts * counts / (counts + 1)
@@ -57,8 +57,7 @@ def source_totals(counts: PairCounts) -> Floats:
     """For each pair, the count of its source phrase."""
     starts = run_starts(counts.source_keys)
     groups = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(counts.pairs)))
-    totals: Floats = np.bincount(groups, counts.pairs["count"])[groups]
-    return totals
+    return sums(groups, counts.pairs["count"])[groups]
 
 
 def add_target_totals(totals: Records, counts: PairCounts) -> None:

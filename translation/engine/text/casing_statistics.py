@@ -41,7 +41,8 @@ def learn_casing(text: Text) -> Casing:
 
 
 def _per_sentence(text: Text, flags: Flags) -> Ints:
-    return np.diff(offsets(flags[text.words])[text.starts])
+    running = offsets(flags[text.words])
+    return running[text.starts[1:]] - running[text.starts[:-1]]
 
 
 def _telling(text: Text) -> Flags:
@@ -51,7 +52,7 @@ def _telling(text: Text) -> Flags:
     small = np.array([word[0].islower() for word in spellings], bool)
     inside = np.array([word[-1].isalnum() or word == "," for word in spellings], bool)
     prose = _per_sentence(text, small) >= _per_sentence(text, capital)
-    telling = np.repeat(prose, text.lengths) & (capital | small)[text.words]
+    telling: Flags = np.repeat(prose, text.lengths) & (capital | small)[text.words]
     telling[1:] &= inside[text.words[:-1]]
     telling[text.starts[:-1][text.lengths > 0]] = False
     return telling

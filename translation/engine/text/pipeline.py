@@ -55,6 +55,9 @@ class Pipeline:
             casing = casing.updated(Casing.load(folder / DOMAIN))
         return cls(manifest.langs, casing, manifest.settings["tokenized"])
 
+    def tokens(self, text: str) -> list[str]:
+        return [unit for word in self.source.words(text) for unit in self.source.units(word)]
+
     def translate(self, text: str, decode: Decode) -> Output:
         words = self.source.words(text)
         tokens: list[str] = []
@@ -67,7 +70,8 @@ class Pipeline:
 
     def _restore(self, source: Sequence[str], tokens: list[str], unknown: set[int]) -> Output:
         if self._tokenized:
-            text, spans = " ".join(tokens), []
+            text = " ".join(tokens)
+            spans: list[tuple[int, int]] = []
             for token in tokens:
                 start = spans[-1][1] + 1 if spans else 0
                 spans.append((start, start + len(token)))
