@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from translation.engine.corpus import Text
-from translation.engine.text.casing import Casing
 from translation.engine.text.casing_statistics import learn_casing
 from translation.engine.text.detokeniser import detokenise
 from translation.engine.text.escaping import escape, unescape
@@ -99,7 +98,7 @@ def test_case_and_quotation_marks_are_restored_as_the_corpus_writes_them():
 
 def test_copied_words_keep_their_spelling_and_only_words_count_as_unknown():
     text = "iPhone maksaa 12 € osoitteessa https://Example.org/A."
-    output = Pipeline(("fi", "en"), Casing()).translate(text, copy)
+    output = Pipeline.for_moses(("fi", "en")).translate(text, copy)
     assert output.text == text
     assert [text[start:end] for start, end in output.unknown] == ["iPhone", "maksaa", "osoitteessa"]
 
@@ -112,6 +111,6 @@ def test_long_text_goes_to_the_decoder_in_parts_and_nothing_is_dropped(sentence)
         requests.append(tokens)
         return copy(tokens)
 
-    assert Pipeline(("fi", "en"), Casing()).translate(text, decode).text == text
+    assert Pipeline.for_moses(("fi", "en")).translate(text, decode).text == text
     assert max(map(len, requests)) <= LONGEST_REQUEST
     assert "." not in sentence or all(request[-1] == "." for request in requests)

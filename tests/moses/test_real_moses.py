@@ -41,7 +41,7 @@ def isolated():
 
 def news_tokens(model):
     pipeline = Pipeline.of_model(model)
-    return [" ".join(pipeline.tokens(line)) for line in read_lines(DEMO / "news.fi")]
+    return [" ".join(pipeline.source.tokens(line)) for line in read_lines(DEMO / "news.fi")]
 
 
 @pytest.mark.parametrize("program", ["moses", "moses2"])

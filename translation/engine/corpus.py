@@ -40,6 +40,12 @@ class Vocabulary:
     def spellings(self) -> list[str]:
         return self.letters.tobytes().decode().split(" ")[:-1]
 
+    def joined(self, other: "Vocabulary") -> tuple["Vocabulary", Ints]:
+        """These words with their ids and then the other's new ones, and the other's ids in that."""
+        ids = {word: i for i, word in enumerate(self.spellings)}
+        mapped = [ids.setdefault(word, len(ids)) for word in other.spellings]
+        return Vocabulary.of(list(ids)), np.array(mapped, np.int32)
+
     def save(self, folder: Path) -> None:
         storage.save(folder, letters=self.letters, word_starts=self.starts, word_keys=self.keys)
 
@@ -94,11 +100,10 @@ class Text:
 
     def followed_by(self, other: "Text") -> "Text":
         """Both texts in one vocabulary, in which this text's words keep their ids."""
-        ids = {word: i for i, word in enumerate(self.vocabulary.spellings)}
-        mapped = [ids.setdefault(word, len(ids)) for word in other.vocabulary.spellings]
+        vocabulary, ids = self.vocabulary.joined(other.vocabulary)
         return Text(
-            Vocabulary.of(list(ids)),
-            np.concatenate((self.words, np.array(mapped, np.int32)[other.words])),
+            vocabulary,
+            np.concatenate((self.words, ids[other.words])),
             np.concatenate((self.starts, other.starts[1:] + self.starts[-1])),
         )
 

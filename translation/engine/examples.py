@@ -8,3 +8,8 @@ class Example(NamedTuple):
     target: str
     weight: float = 1.0
     document: str = ""
+
+
+def wording(text: str) -> str:
+    """The same for sentences that differ only in case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, text.casefold())) or text

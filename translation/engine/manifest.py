@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from translation.engine.errors import InputError
+from translation.engine.json_files import read_json
+from translation.engine.settings import Settings
 
 FORMAT = 1
 FILE_NAME = "model.json"
-# An adapted model has both. Its baseline is hard-linked from the model that it was adapted from.
+# An adapted model has both. Its baseline is hard-linked from the model that it was adapted from,
+# and has that model's own manifest.
 BASELINE, DOMAIN = "baseline", "domain"
 
 
@@ -24,8 +27,9 @@ class FeatureEntry:
 @dataclass(frozen=True)
 class Manifest:
     langs: tuple[str, str]
-    settings: dict[str, Any]  # of the baseline's training
-    features: list[FeatureEntry]
+    settings: Settings
+    # One list of features, and for a post-editing model a second that translates its output again.
+    stages: list[list[FeatureEntry]]
     trained_on: dict[str, Any] = field(default_factory=dict)
     format: int = FORMAT
 
@@ -34,17 +38,18 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / FILE_NAME
-    if not path.is_file():
-        raise InputError(f"{folder} is not a model folder: it has no {FILE_NAME}.")
-    try:
-        fields = json.loads(path.read_bytes())
+    def build(fields: dict[str, Any]) -> Manifest:
         if fields["format"] != FORMAT:
             raise InputError(
                 f"{folder} has model format {fields['format']}, and this version of mtreview "
                 f"reads format {FORMAT}. Upgrade mtreview."
             )
-        fields["features"] = [FeatureEntry(**entry) for entry in fields["features"]]
-        return Manifest(**fields | {"langs": tuple(fields["langs"])})
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged. Restore or retrain the model.") from error
+        stages = [[FeatureEntry(**entry) for entry in stage] for stage in fields["stages"]]
+        source, target = fields["langs"]
+        return Manifest(
+            (source, target), Settings(**fields["settings"]), stages, fields["trained_on"]
+        )
+
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"{folder} is not a model folder: it has no {FILE_NAME}.")
+    return read_json(folder / FILE_NAME, build)

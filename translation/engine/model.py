@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +15,11 @@ from translation.engine.manifest import FeatureEntry, read_manifest
 from translation.engine.phrases.table import PAIR, PhraseTable
 from translation.engine.text.pipeline import Decoded, Output, Pipeline
 
-
-class Model(NamedTuple):
-    features: list[Feature]
-    search: Search
+Stages = list[list[Feature]]  # a translating stage, and perhaps a post-editing one
 
 
-def open_model(folder: Path) -> Model:
-    return Model(open_features(folder, read_manifest(folder).features), Search())
+def open_model(folder: Path) -> Stages:
+    return [open_features(folder, entries) for entries in read_manifest(folder).stages]
 
 
 def open_features(folder: Path, entries: Sequence[FeatureEntry]) -> list[Feature]:
@@ -38,29 +34,42 @@ def open_features(folder: Path, entries: Sequence[FeatureEntry]) -> list[Feature
     return features
 
 
+class Cascade:
+    """The decoders of a model's stages, each translating the output of the one before."""
+
+    def __init__(self, stages: Stages, search: Search | None = None) -> None:
+        self.decoders = [Decoder(features, search) for features in stages]
+
+    def decode(self, tokens: Sequence[str]) -> Decoded:
+        words, untranslated = list(tokens), set(tokens)
+        for decoder in self.decoders:
+            phrases = decoder.decode(words).phrases()
+            words = [word for phrase in phrases for word in phrase.words]
+            unknown = [i for i in unknown_positions(phrases) if words[i] in untranslated]
+            untranslated = {words[i] for i in unknown}
+        return Decoded(words, unknown)
+
+
 class LocalTranslator:
     """Ordinary text to ordinary text, with no service between."""
 
     def __init__(self, folder: Path) -> None:
-        self._pipeline, self._decoder = Pipeline.of_model(folder), Decoder(*open_model(folder))
+        self._pipeline, self._cascade = Pipeline.of_model(folder), Cascade(open_model(folder))
 
     def translate(self, text: str) -> Output:
-        return self._pipeline.translate(text, self._decode)
-
-    def _decode(self, tokens: Sequence[str]) -> Decoded:
-        phrases = self._decoder.decode(tokens).phrases()
-        words = [word for phrase in phrases for word in phrase.words]
-        return Decoded(words, unknown_positions(phrases))
+        return self._pipeline.translate(text, self._cascade.decode)
 
 
-def warm_up(decoder: Decoder | None = None) -> None:
+def warm_up(cascade: Cascade | None = None) -> None:
     """Compile or load the decoder's kernels, on a one-word model if none is given."""
-    if decoder is None:
+    if cascade is None:
         text = Text.of([["."]])
         bitext = Bitext(text, text, np.zeros((0, 2), np.int32))
         table = PhraseTable.of(bitext, np.zeros(1, PAIR), np.zeros((1, 1)), np.zeros((1, 6)))
         lm = LanguageModel.of(estimate(text, 2))
-        decoder = Decoder(
-            [Feature(Kind.TABLE, "", (1,), table), Feature(Kind.LANGUAGE_MODEL, "", (1,), lm)]
-        )
-    decoder.decode(["."]).values()
+        features = [
+            Feature(Kind.TABLE, "", (1,), table),
+            Feature(Kind.LANGUAGE_MODEL, "", (1,), lm),
+        ]
+        cascade = Cascade([features])
+    cascade.decoders[0].decode(["."]).values()

@@ -13,6 +13,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from translation.engine.errors import InputError
+from translation.engine.json_files import damaged
 
 
 @contextmanager
@@ -86,4 +87,4 @@ def load(folder: Path, name: str) -> NDArray[Any]:
         # fresh one, so kernels need no second compilation for it.
         return np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))
     except (ValueError, EOFError, FileNotFoundError) as error:
-        raise InputError(f"{path} is missing or damaged. Restore or retrain the model.") from error
+        raise damaged(path) from error

@@ -12,7 +12,7 @@ import numpy as np
 from translation.engine.arrays import Ints, Records, offsets
 from translation.engine.corpus import Vocabulary
 from translation.engine.errors import InputError
-from translation.engine.lm.ngrams import MARKERS, NGRAM, NGrams
+from translation.engine.lm.ngrams import MARKERS, NGRAM, NGrams, sort_keys
 from translation.moses.text_files import at_line, create, numbered_lines, tokens_of
 
 _LN_10 = math.log(10)
@@ -38,7 +38,7 @@ def read_arpa(path: Path) -> NGrams:
         if order == len(sizes):
             rows["backoff"] = 0
         rows["context"], rows["word"] = _find_rows(path, orders, words[:, :-1]), words[:, -1]
-        orders.append(rows[np.argsort(_sort_keys(rows["context"], rows["word"]))])
+        orders.append(rows[np.argsort(sort_keys(rows["context"], rows["word"]))])
     ends = offsets(np.array([len(rows) for rows in orders]))[1:]
     return NGrams(Vocabulary.of(list(ids)), np.concatenate(orders), ends)
 
@@ -80,16 +80,12 @@ def _read_order(
     return np.array(words, np.int32).reshape(-1, order), rows
 
 
-def _sort_keys(contexts: Ints, words: Ints) -> Ints:
-    return contexts.astype(np.int64) << 32 | words
-
-
 def _find_rows(path: Path, orders: list[Records], ngrams: Ints) -> Ints:
     """The row of each n-gram, among the shorter ones that have been read."""
     found, first = np.zeros(len(ngrams), np.int64), 1
     for words, rows in zip(ngrams.T, orders[1:], strict=True):
-        wanted = _sort_keys(found, words)
-        known = np.append(_sort_keys(rows["context"], rows["word"]), np.iinfo(np.int64).max)
+        wanted = sort_keys(found, words)
+        known = np.append(sort_keys(rows["context"], rows["word"]), np.iinfo(np.int64).max)
         places = np.searchsorted(known, wanted)
         if (known[places] != wanted).any():
             raise InputError(f"{path} has a {len(orders)}-gram whose context is not in the file.")

@@ -12,9 +12,10 @@ import numpy as np
 from translation.engine import storage
 from translation.engine.arrays import Floats, Ints, Records, offsets, ranges
 from translation.engine.corpus import Text
+from translation.engine.decoder.decoder import Search
 from translation.engine.decoder.features import Feature, Kind
 from translation.engine.lm.automaton import LanguageModel
-from translation.engine.model import Model
+from translation.engine.model import Stages
 from translation.engine.phrases.table import PhraseTable
 from translation.moses.arpa import write_arpa
 from translation.moses.text_files import create
@@ -24,20 +25,26 @@ _FACTORS = "input-factor=0 output-factor=0"
 _REORDERING_FILE = "reordering-table.gz"
 
 
-def export(model: Model, out: Path) -> None:
-    """Paths in moses.ini are relative, so Moses must be started in `out`."""
-    tables = {f.name: f.part for f in model.features if isinstance(f.part, PhraseTable)}
-    files = _file_names(model.features)
-    with storage.new_folder(out) as folder, ThreadPoolExecutor(2) as pool:
-        (folder / "moses.ini").write_text(_ini(model, files), encoding="utf-8")
-        jobs = [pool.submit(_write_reordering, list(tables.values()), folder / _REORDERING_FILE)]
-        for feature in model.features:
+def export(stages: Stages, out: Path) -> None:
+    """Paths in moses.ini are relative, so Moses must be started in its folder."""
+    with storage.new_folder(out) as folder:
+        for features, place in zip(stages, (folder, folder / "post-editing"), strict=False):
+            place.mkdir(exist_ok=True)
+            _export_stage(features, place)
+
+
+def _export_stage(features: list[Feature], folder: Path) -> None:
+    tables = [feature.part for feature in features if isinstance(feature.part, PhraseTable)]
+    files = _file_names(features)
+    (folder / "moses.ini").write_text(_ini(features, files), encoding="utf-8")
+    with ThreadPoolExecutor(2) as pool:
+        jobs = [pool.submit(_write_reordering, tables, folder / _REORDERING_FILE)]
+        for feature in features:
             if isinstance(feature.part, PhraseTable):
                 jobs.append(pool.submit(_write_table, feature.part, folder / files[feature.name]))
             elif isinstance(feature.part, LanguageModel):
-                jobs.append(
-                    pool.submit(write_arpa, feature.part.ngrams, folder / files[feature.name])
-                )
+                path = folder / files[feature.name]
+                jobs.append(pool.submit(write_arpa, feature.part.ngrams, path))
         for job in jobs:
             job.result()
 
@@ -50,14 +57,14 @@ def _file_names(features: list[Feature]) -> dict[str, str]:
     return names
 
 
-def _ini(model: Model, files: dict[str, str]) -> str:
-    tables = sum(feature.kind == Kind.TABLE for feature in model.features)
+def _ini(features: list[Feature], files: dict[str, str]) -> str:
+    tables = sum(feature.kind == Kind.TABLE for feature in features)
     sections = {
         "input-factors": ["0"],
         "mapping": [f"{table} T {table}" for table in range(tables)],
-        "distortion-limit": [str(model.search.distortion_limit)],
-        "feature": [_feature_line(f, files.get(f.name, _REORDERING_FILE)) for f in model.features],
-        "weight": [f"{f.name}= {' '.join(map(repr, f.weights))}" for f in model.features],
+        "distortion-limit": [str(Search().distortion_limit)],
+        "feature": [_feature_line(f, files.get(f.name, _REORDERING_FILE)) for f in features],
+        "weight": [f"{f.name}= {' '.join(map(repr, f.weights))}" for f in features],
     }
     return "\n".join("\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items())
 

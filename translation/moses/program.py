@@ -8,7 +8,7 @@ from pathlib import Path
 
 from translation.engine.decoder.decoder import Decoder, Search
 from translation.engine.errors import InputError
-from translation.engine.model import open_model, warm_up
+from translation.engine.model import Cascade, warm_up
 from translation.engine.parallel import cores, map_lines, streamed_batches
 from translation.moses.compiled import load_features
 from translation.moses.flags import Flags, usage
@@ -36,27 +36,23 @@ def run(arguments: Sequence[str], progress: Progress) -> None:
         return
     # Where a moses.ini sets no distortion limit, Moses has none.
     search = flags.search(Search(distortion_limit=-1))
-    decoder = Decoder(load_features(configuration, progress), search) if configuration else None
-    if decoder is None or flags.switch("server"):
-        _serve(decoder, flags, progress)
+    cascade = Cascade([load_features(configuration, progress)], search) if configuration else None
+    if cascade is None or flags.switch("server"):
+        _serve(cascade, flags, progress)
     else:
-        _translate_lines(decoder, flags, progress)
+        _translate_lines(cascade.decoders[0], flags, progress)
 
 
-def _serve(decoder: Decoder | None, flags: Flags, progress: Progress) -> None:
+def _serve(default: Cascade | None, flags: Flags, progress: Progress) -> None:
     from translation.moses.server import serve
     from translation.moses.service import Service
 
-    def open_decoder(folder: Path) -> Decoder:
-        features, search = open_model(folder)
-        return Decoder(features, flags.search(search))
-
-    service = Service(decoder, flags.path("models"), open_decoder, flags.style())
+    service = Service(default, flags.path("models"), flags.search(Search()), flags.style())
     host, port = (
         flags.text("server-host") or "127.0.0.1",
         flags.number("server-port", 8080, 0, 65535),
     )
-    warm_up(decoder)
+    warm_up(default)
     serve(service, host, port, flags.threads(cores()), progress)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from translation.engine.decoder.decoder import Decoder
 from translation.engine.decoder.results import Phrase, unknown_positions
 from translation.engine.errors import InputError
+from translation.engine.model import Cascade
 from translation.moses.output import Style, breakdown, listed_values, surface
 from translation.moses.text_files import tokens_of
 
@@ -20,7 +20,7 @@ _UNSUPPORTED = {
 }
 
 
-def translate(decoder: Decoder, style: Style, request: Any) -> dict[str, Any]:
+def translate(cascade: Cascade, style: Style, request: Any) -> dict[str, Any]:
     if not isinstance(request, dict) or not isinstance(request.get("text"), str):
         raise InputError("Missing source text: send one struct with a string named text.")
     for name in sorted(_UNSUPPORTED & request.keys()):
@@ -37,6 +37,9 @@ def translate(decoder: Decoder, style: Style, request: Any) -> dict[str, Any]:
             "Split it, and send each part."
         )
 
+    decoder, *later = cascade.decoders
+    if later:
+        return _post_edited(cascade, tokens, style, on, count)
     results = decoder.decode(tokens, max(1, count), "nbest-distinct" in on)
     style = replace(style, segmentation=style.segmentation or "align" in on)
     reply = _hypothesis("text", results.phrases(), style, on)
@@ -50,6 +53,17 @@ def translate(decoder: Decoder, style: Style, request: Any) -> dict[str, Any]:
                 item["scores"] = {name: [list(own), {}] for name, own in listed.items()}
             reply["nbest"].append(item | {"totalScore": results.score(rank)})
     return reply
+
+
+def _post_edited(
+    cascade: Cascade, tokens: Sequence[str], style: Style, on: set[str], count: int
+) -> dict[str, Any]:
+    if count or on & {"align", "word-align"} or style.segmentation:
+        raise InputError("A post-editing model decodes twice, so it gives only the text.")
+    words, unknown = cascade.decode(tokens)
+    marks = ["UNK" * (style.mark_unknown and i in unknown) for i in range(len(words))]
+    text = "".join(f"{mark}{word} " for mark, word in zip(marks, words, strict=True))
+    return {"text": text, "unknown": unknown} if "report-unknown" in on else {"text": text}
 
 
 def _hypothesis(key: str, phrases: Sequence[Phrase], style: Style, on: set[str]) -> dict[str, Any]:

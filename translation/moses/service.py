@@ -3,15 +3,16 @@
 import logging
 import re
 import xmlrpc.client
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from translation.engine.decoder.decoder import Decoder
+from translation.engine.decoder.decoder import Search
 from translation.engine.errors import InputError
 from translation.engine.manifest import FILE_NAME
+from translation.engine.model import Cascade, open_model
 from translation.moses.client import VERSIONS_METHOD
 from translation.moses.output import Style
 from translation.moses.protocol import translate
@@ -28,14 +29,16 @@ logger = logging.getLogger(__name__)
 class Service:
     def __init__(
         self,
-        default: Decoder | None,
+        default: Cascade | None,
         models: Path | None,
-        open_decoder: Callable[[Path], Decoder],
+        search: Search,
         style: Style,
     ) -> None:
         self._default, self._models, self._style = default, models, style
         # The time is in the key so that a folder made anew under an old name is opened anew.
-        self._open = lru_cache(_OPEN_MODELS)(lambda folder, _changed: open_decoder(folder))
+        self._open = lru_cache(_OPEN_MODELS)(
+            lambda folder, _changed: Cascade(open_model(folder), search)
+        )
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         status, kind, body = self._respond(environ)
@@ -74,13 +77,13 @@ class Service:
         manifests = self._models.glob(f"{pattern}/{FILE_NAME}") if self._models else ()
         return sorted(manifest.parent.name for manifest in manifests)
 
-    def _decoder(self, version: str | None) -> Decoder | None:
+    def _decoder(self, version: str | None) -> Cascade | None:
         if version is None or self._models is None:
             return self._default
         folder = self._models / version
         return self._open(folder, (folder / FILE_NAME).stat().st_mtime_ns)
 
-    def _call(self, decoder: Decoder | None, body: bytes) -> Any:
+    def _call(self, decoder: Cascade | None, body: bytes) -> Any:
         if len(body) > MAX_BODY:
             raise xmlrpc.client.Fault(_LIMIT, f"The request is larger than {MAX_BODY:,} bytes.")
         try:

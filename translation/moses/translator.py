@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 
 from translation.engine.manifest import read_manifest
-from translation.engine.text.casing import Casing
 from translation.engine.text.pipeline import Decoded, Output, Pipeline
 from translation.moses.client import decode, probe, version_url
 
@@ -15,7 +14,7 @@ __all__ = ["Output", "Translator", "connect"]
 class Translator:
     def __init__(self, url: str, langs: tuple[str, str], model: Path | None) -> None:
         self._url, self._model = url, model
-        self._pipeline = Pipeline.of_model(model) if model else Pipeline(langs, Casing())
+        self._pipeline = Pipeline.of_model(model) if model else Pipeline.for_moses(langs)
 
     def translate(self, text: str) -> Output:
         return self._pipeline.translate(text, self._decode)
@@ -35,7 +34,7 @@ class Translator:
             return set()
         from translation.engine.corpus import Vocabulary  # brings in Numba
 
-        entries = read_manifest(self._model).features
+        entries = read_manifest(self._model).stages[-1]
         folders = [self._model / entry.folder for entry in entries if entry.kind == "KENLM"]
         return {word for folder in folders for word in Vocabulary.load(folder).spellings}
 

@@ -18,6 +18,8 @@ _SAME_SPELLING_PRIOR = 1.0
 
 def align(source: Text, target: Text, *, chains: int = 3, guide: Lexicon | None = None) -> Bitext:
     """Align sentences of 1 to MAX_LENGTH words. A `guide` adds the links of a larger corpus."""
+    if not len(source):
+        return Bitext(source, target, np.zeros((0, 2), np.int32))
     cell_starts = offsets(source.lengths * target.lengths)
     cells, partners, partner_starts = _number_word_pairs(source, target, cell_starts)
     priors = _priors(source, target, partners, np.diff(partner_starts), guide)

@@ -48,6 +48,11 @@ class Lexicon(NamedTuple):
         counts: Floats = np.where(self.keys[rows] == keys, self.counts[rows], 0)[ids]
         return counts
 
+    @property
+    def link_count(self) -> float:
+        """Each link is counted three times: for its pair of words and in both their totals."""
+        return float(self.counts.sum() / 3)
+
     def token_weights(self, bitext: Bitext) -> tuple[Floats, Floats]:
         """Each source and target token's factor in a lexical weight (Koehn et al. 2003), as a log.
 

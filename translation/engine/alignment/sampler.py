@@ -19,7 +19,7 @@ _UNSAMPLED = 255
 _LEXICON, _JUMPS, _FERTILITY = range(3)  # the stages, each adding a part of the model
 
 _LEXICON_PRIOR = 0.001
-_UNLINKED_SHARE = 0.2
+_UNLINKED_SHARE = 0.05
 _MAX_FERTILITY = 8
 _FERTILITY_PRIOR = 4.0
 # Pseudo-counts that favour moving on by one word, which is all that ten sentences have to go by.

@@ -15,6 +15,11 @@ UNKNOWN, BEGIN, END = range(3)  # their word ids
 NGRAM = np.dtype([("context", "i4"), ("word", "i4"), ("probability", "f4"), ("backoff", "f4")])
 
 
+def sort_keys(contexts: Ints, words: Ints) -> Ints:
+    """One number for each n-gram, which orders them by context and then by word."""
+    return contexts.astype(np.int64) << 32 | words
+
+
 class NGrams(NamedTuple):
     vocabulary: Vocabulary
     rows: Records

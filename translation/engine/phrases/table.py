@@ -1,10 +1,11 @@
 """A phrase table. Its pairs hold no words: they point into the aligned text they came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from translation.engine import storage
 from translation.engine.arrays import Floats, Ints, Keys, Records, run_starts
@@ -36,6 +37,12 @@ def side_keys(bitext: Bitext, pairs: Records, side: str) -> Keys:
 def pair_keys(bitext: Bitext, pairs: Records) -> Keys:
     keys: Keys = extend(side_keys(bitext, pairs, "source"), side_keys(bitext, pairs, "target"))
     return keys
+
+
+def span_sums(running: NDArray[Any], pairs: Records, side: str) -> NDArray[Any]:
+    """From running totals over a text's tokens, the sum over one side of each pair."""
+    sums: NDArray[Any] = running[pairs[side] + pairs[f"{side}_length"]] - running[pairs[side]]
+    return sums
 
 
 def new_index(sources: int) -> Records:
@@ -72,6 +79,14 @@ class PhraseTable:
         """The first row and the number of rows of each source phrase."""
         entries = self.index[locate(self.index, source_keys)]
         return entries["first"].astype(np.int64), entries["count"].astype(np.int64)
+
+    def with_reordering_of(self, other: "PhraseTable") -> "PhraseTable":
+        """Moses keeps one set of reordering scores for a pair, whichever table offers it."""
+        keys = (pair_keys(table.bitext, table.pairs) for table in (self, other))
+        _, ours, theirs = np.intersect1d(next(keys), next(keys), True, True)
+        reordering = self.reordering.copy()
+        reordering[ours] = other.reordering[theirs]
+        return replace(self, reordering=reordering)
 
     def inner_links(self, row: int) -> list[tuple[int, int]]:
         source, target, first, *_, size = self.pairs[row].item()

@@ -1,12 +1,11 @@
 """Models work on folded text, with one case and one kind of quotation mark. This unfolds it."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from translation.engine.errors import InputError
+from translation.engine.json_files import read_json, write_json
 from translation.engine.text.detokeniser import opening_quotes
 from translation.engine.text.tokeniser import DOUBLE_QUOTES, SINGLE_QUOTES
 
@@ -51,12 +50,8 @@ class Casing:
         return forms
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / _FILE_NAME).write_text(json.dumps(vars(self), ensure_ascii=False), "utf-8")
+        write_json(folder / _FILE_NAME, vars(self))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        try:
-            return cls(**json.loads((folder / _FILE_NAME).read_bytes()))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{folder / _FILE_NAME} is damaged. Restore the model.") from error
+        return read_json(folder / _FILE_NAME, lambda fields: cls(**fields))

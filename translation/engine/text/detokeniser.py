@@ -18,7 +18,7 @@ from translation.engine.text.tokeniser import (
 
 _SPACE_BEFORE_PERCENT = frozenset({"cs", "da", "de", "es", "fi", "fr", "nb", "no", "sk", "sv"})
 _SPACED_IN_FRENCH = frozenset("«»;:!?")
-_JOINT = regex.compile(r"@[-/–—]@")
+JOINT = regex.compile(r"@[-/–—]@")
 _CLOSER = regex.compile(rf"[{regex.escape(CLOSERS)}]|\.+")
 _CLITIC = regex.compile(ENGLISH_CLITIC)
 _ELIDED = regex.compile(r"\p{L}+['’]")
@@ -50,7 +50,7 @@ def _attachment(tokens: Sequence[str], i: int, lang: str) -> tuple[bool, bool]:
     after_number = i > 0 and tokens[i - 1][-1].isdigit()
     if token.isalnum():
         return False, False
-    if _JOINT.fullmatch(token) or _FULL_WIDTH.fullmatch(token):
+    if JOINT.fullmatch(token) or _FULL_WIDTH.fullmatch(token):
         return True, True
     if token == "%":
         return after_number and lang not in _SPACE_BEFORE_PERCENT, False
@@ -74,7 +74,7 @@ def detokenise(tokens: Sequence[str], lang: str) -> tuple[str, list[tuple[int, i
         if not token.isascii() and i and _UNSPACED.match(token) and _UNSPACED.match(tokens[i - 1]):
             left = True
         text += "" if joined or left else " "
-        written = token[1] if _JOINT.fullmatch(token) else token
+        written = token[1] if JOINT.fullmatch(token) else token
         spans.append((len(text), len(text) + len(written)))
         text += written
         joined = right

@@ -1,17 +1,20 @@
 """Ordinary text to the decoder's tokens, and the decoder's tokens to ordinary text."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from translation.engine.json_files import read_json
 from translation.engine.manifest import BASELINE, DOMAIN, read_manifest
-from translation.engine.text.casing import Casing, fold
-from translation.engine.text.detokeniser import detokenise
-from translation.engine.text.escaping import escape, escape_reserved, unescape
-from translation.engine.text.normalise import normalise
-from translation.engine.text.tokeniser import Tokeniser, language_of
+from translation.engine.settings import PRESETS, Settings
+from translation.engine.text.casing import Casing
+from translation.engine.text.detokeniser import JOINT, detokenise
+from translation.engine.text.escaping import unescape
+from translation.engine.text.sides import BOUND, SourceSide, load_morphologies, sides_of
+from translation.engine.text.tokeniser import language_of
 
 LONGEST_REQUEST = 120  # tokens; longer text is translated in parts
+NAMES_FILE = "names.json"
 _CAPITALISES_NOUNS = frozenset({"de", "lb"})
 
 
@@ -28,77 +31,87 @@ class Decoded(NamedTuple):
 Decode = Callable[[Sequence[str]], Decoded]
 
 
-class Side:
-    """How one language's text becomes tokens."""
-
-    def __init__(self, lang: str, tokenized: bool) -> None:
-        self._tokenise = None if tokenized else Tokeniser(lang)
-
-    def words(self, text: str) -> list[str]:
-        """The tokens as they are written."""
-        return self._tokenise(normalise(text)) if self._tokenise else normalise(text).split()
-
-    def units(self, word: str) -> list[str]:
-        """What the model sees of a written token."""
-        return [escape(fold(word)) if self._tokenise else escape_reserved(word)]
-
-
 class Pipeline:
-    def __init__(self, langs: tuple[str, str], casing: Casing, tokenized: bool = False) -> None:
-        self._langs, self._casing, self._tokenized = langs, casing, tokenized
-        self.source = Side(langs[0], tokenized)
+    def __init__(
+        self, langs: tuple[str, str], settings: Settings, source: SourceSide, casing: Casing
+    ) -> None:
+        self._langs, self._settings, self.source, self._casing = langs, settings, source, casing
 
     @classmethod
     def of_model(cls, folder: Path) -> Self:
-        manifest, casing = read_manifest(folder), Casing.load(folder / BASELINE)
+        manifest, casing, names = read_manifest(folder), Casing.load(folder / BASELINE), []
         if (folder / DOMAIN).exists():
             casing = casing.updated(Casing.load(folder / DOMAIN))
-        return cls(manifest.langs, casing, manifest.settings["tokenized"])
+            names = read_json(folder / DOMAIN / NAMES_FILE, list)
+        morphology, _ = load_morphologies(folder / BASELINE)
+        source, _ = sides_of(manifest.langs, manifest.settings, (morphology, None))
+        return cls(manifest.langs, manifest.settings, source.with_names(names), casing)
 
-    def tokens(self, text: str) -> list[str]:
-        return [unit for word in self.source.words(text) for unit in self.source.units(word)]
+    @classmethod
+    def for_moses(cls, langs: tuple[str, str]) -> Self:
+        """For a model of which nothing is known but that it takes lower-cased words."""
+        return cls(langs, PRESETS["moses"], SourceSide(langs[0], PRESETS["moses"]), Casing())
 
     def translate(self, text: str, decode: Decode) -> Output:
-        words = self.source.words(text)
+        spelt = [unit for word in self.source.words(text) for unit in self.source.spelt_units(word)]
         tokens: list[str] = []
-        unknown: set[int] = set()
-        for part in _parts([unit for word in words for unit in self.source.units(word)]):
+        copied: list[bool] = []
+        for part in _parts([unit for unit, _ in spelt]):
             decoded = decode(part)
-            unknown.update(len(tokens) + position for position in decoded.unknown)
             tokens += decoded.tokens
-        return self._restore(words, tokens, unknown)
-
-    def _restore(self, source: Sequence[str], tokens: list[str], unknown: set[int]) -> Output:
-        if self._tokenized:
-            text = " ".join(tokens)
-            spans: list[tuple[int, int]] = []
-            for token in tokens:
-                start = spans[-1][1] + 1 if spans else 0
-                spans.append((start, start + len(token)))
+            copied += [i in decoded.unknown for i in range(len(decoded.tokens))]
+        tokens, copied = _whole_words(tokens, copied)
+        if self._settings.tokenized:
+            result = " ".join(tokens)
+            starts = [len(" ".join([*tokens[:i], ""])) for i in range(len(tokens))]
+            spans = [
+                (start, start + len(token)) for start, token in zip(starts, tokens, strict=True)
+            ]
         else:
+            fixed = self._copied_forms(dict(spelt), tokens, copied)
             tokens = [unescape(token) for token in tokens]
-            first = next((word for word in source if word[0].isalnum()), "")
-            copied = self._copied_forms(source, first, tokens, unknown)
-            forms = self._casing.unfold(tokens, copied, capital=not first.islower())
-            text, spans = detokenise(forms, self._langs[1])
-        words = [i for i in sorted(unknown) if _is_word(tokens[i])]
-        return Output(text, [spans[i] for i in words])
+            capital = not next((letter for letter in text if letter.isalnum()), "").islower()
+            result, spans = detokenise(self._casing.unfold(tokens, fixed, capital), self._langs[1])
+        return Output(
+            result, [spans[i] for i, token in enumerate(tokens) if copied[i] and _is_word(token)]
+        )
 
     def _copied_forms(
-        self, source: Sequence[str], first: str, tokens: Sequence[str], unknown: set[int]
+        self, written: Mapping[str, str], tokens: Sequence[str], copied: Sequence[bool]
     ) -> dict[int, str]:
         """Words that come straight from the source keep its spelling, if that says anything."""
-        written = {fold(word): word for word in source}
+        first = next((word for word in written.values() if word[0].isalnum()), "")
         nouns = language_of(self._langs[0]) in _CAPITALISES_NOUNS
         forms = {}
         for i, token in enumerate(tokens):
             word = written.get(token, "")
             by_rule = word.istitle() and (nouns or word == first) and token in self._casing.words
-            if len(word) > 1 and (
-                i in unknown or not word.isalpha() or not (word.islower() or by_rule)
-            ):
+            telling = copied[i] or not word.isalpha() or not (word.islower() or by_rule)
+            if len(word) > 1 and telling and not word.startswith(("'", "’")):
                 forms[i] = word
         return forms
+
+
+def _whole_words(tokens: Sequence[str], copied: Sequence[bool]) -> tuple[list[str], list[bool]]:
+    """Join target morphs, and drop untranslated suffixes and hyphens with nothing to join."""
+    words: list[str] = []
+    flags: list[bool] = []
+    for token, flag in zip(tokens, copied, strict=True):
+        if not token.startswith(BOUND):
+            words.append(token)
+            flags.append(flag)
+        elif not flag and words and words[-1].isalpha():
+            words[-1] += token.removeprefix(BOUND)
+        elif not flag:
+            words.append(token.removeprefix(BOUND))
+            flags.append(False)
+    padded = [" ", *words, " "]
+    kept = [
+        i
+        for i, word in enumerate(words)
+        if not JOINT.fullmatch(word) or (padded[i][-1].isalnum() and padded[i + 2][0].isalnum())
+    ]
+    return [words[i] for i in kept], [flags[i] for i in kept]
 
 
 def _is_word(token: str) -> bool:

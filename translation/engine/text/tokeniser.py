@@ -2,7 +2,8 @@
 
 Punctuation comes off the edges of each space-delimited chunk. The inside of a chunk stays whole,
 so EU:n, 10:30, addresses and markup survive. The exception is a slash or dash between two words,
-which becomes a token such as @/@ that remembers that it had no spaces.
+which becomes a token such as @/@ that remembers that it had no spaces. Morph-based models split at
+hyphens too.
 """
 
 from functools import lru_cache
@@ -27,8 +28,9 @@ _TRAILING = regex.compile(
 )
 _MARK = regex.compile(r"\.+|.")
 _CHARACTER = regex.compile(rf"((?={UNSPACED})\X|{FULL_WIDTH})")
-_WORDS_ONLY = regex.compile(r"[\p{L}\p{M}\d'’-]+(?:[/–—][\p{L}\p{M}\d'’-]+)+")
+_WORDS_ONLY = regex.compile(r"[\p{L}\p{M}\d'’:/–—-]+")
 _JOINT = regex.compile(r"(?<=\p{L})([/–—])(?=\p{L})")
+_JOINT_OR_HYPHEN = regex.compile(r"(?<=\p{L}|\d(?=-\p{Ll}))([-/–—])(?=\p{L})")
 _CLITIC = regex.compile(rf"(?<=[\p{{L}}\d.])({ENGLISH_CLITIC})$")
 _ELISION = regex.compile(r"^(\p{L}{1,7}['’])(?=\p{L})")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}")
@@ -41,10 +43,11 @@ def language_of(code: str) -> str:
 
 
 class Tokeniser:
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, split_hyphens: bool = False) -> None:
         from sacremoses.corpus import NonbreakingPrefixes  # slow to import
 
         self._lang = language_of(lang)
+        self._joint = _JOINT_OR_HYPHEN if split_hyphens else _JOINT
         self._abbreviations = frozenset(NonbreakingPrefixes().words(self._lang))
         self._split = lru_cache(maxsize=1 << 19)(self._split_chunk)
 
@@ -82,7 +85,7 @@ class Tokeniser:
         return [*chunk[:start], *filter(None, inside), *_MARK.findall(chunk[end:])]
 
     def _split_inside(self, word: str) -> list[str]:
-        parts: list[str] = _JOINT.split(word) if _WORDS_ONLY.fullmatch(word) else [word]
+        parts: list[str] = self._joint.split(word) if _WORDS_ONLY.fullmatch(word) else [word]
         parts[1::2] = [f"@{joint}@" for joint in parts[1::2]]
         if self._lang == "en":
             parts[-1:] = _CLITIC.split(parts[-1])

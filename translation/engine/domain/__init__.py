@@ -1,0 +1,1 @@
+"""What adaptation builds from in-domain text."""

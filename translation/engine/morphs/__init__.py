@@ -1,0 +1,1 @@
+"""Splits words into morphs, without supervision."""

@@ -1,0 +1,83 @@
+"""How a language inflects names, learnt from names that pass into their translations unchanged but
+for the ending: Bostonissa to Boston, Halosen to Halonen."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from rapidfuzz.distance import Prefix
+
+Rule = tuple[str, str]  # an ending, and what takes its place
+Example = Sequence[str]  # a name as inflected, and as translated
+
+_SHORTEST_STEM, _LONGEST_ENDING, _LONGEST_REPLACEMENT = 3, 6, 3
+_MIN_SUPPORT = 5  # examples that a rule needs
+_IN_DOMAIN_WEIGHT = 4
+
+
+def is_name_like(word: str) -> bool:
+    return len(word) >= _SHORTEST_STEM and word[0].isupper() and word.isalpha()
+
+
+def matching_names(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> list[Example]:
+    """Each name of a sentence, with the one in its translation that it most resembles."""
+    found = set()
+    for source, target in pairs:
+        for word in source:
+            rivals = [other for other in target if other.startswith(word[:_SHORTEST_STEM])]
+            if not rivals:
+                continue
+            shared, _, base = max((Prefix.similarity(word, r), -len(r), r) for r in rivals)
+            fits = (
+                len(base) - shared <= _LONGEST_REPLACEMENT and len(word) - shared <= _LONGEST_ENDING
+            )
+            if fits and len(base) <= len(word) + 1:
+                found.add((word.lower(), base.lower()))
+    return [*sorted(found)]
+
+
+class Names:
+    def __init__(self, general: Sequence[Example], in_domain: Sequence[Example] = ()) -> None:
+        examples = [
+            (word, _rule(word, base), weight)
+            for pairs, weight in ((general, 1), (in_domain, _IN_DOMAIN_WEIGHT))
+            for word, base in pairs
+        ]
+        support: Counter[Rule] = Counter()
+        for _, rule, weight in examples:
+            support[rule] += weight
+        self._rules = [rule for rule, count in support.most_common() if count >= _MIN_SUPPORT]
+        self._bases = {base for _, base in (*general, *in_domain)}
+
+        # None is a vote that the ending is too short to tell.
+        votes: dict[str, Counter[Rule | None]] = defaultdict(Counter)
+        for word, rule, weight in examples:
+            for ending in _endings(word) if support[rule] >= _MIN_SUPPORT else ():
+                votes[ending][rule if len(rule[0]) <= len(ending) else None] += weight
+        self._by_ending: dict[str, Rule] = {}
+        for ending, tally in votes.items():
+            winner, count = tally.most_common(1)[0]
+            if winner and count > 1:
+                self._by_ending[ending] = winner if count >= 0.6 * tally.total() else ("", "")
+
+    def split(self, word: str) -> tuple[str, str]:
+        """A lower-case name uninflected, and the ending that it had."""
+        if word in self._bases:
+            return word, ""
+        for ending, replacement in self._rules:
+            base = word.removesuffix(ending) + replacement
+            if word.endswith(ending) and len(base) > _SHORTEST_STEM and base in self._bases:
+                return base, ending
+        for ending, replacement in filter(None, map(self._by_ending.get, _endings(word))):
+            if len(word) - len(ending) >= _SHORTEST_STEM:
+                return word.removesuffix(ending) + replacement, ending
+        return word, ""
+
+
+def _rule(word: str, base: str) -> Rule:
+    shared = Prefix.similarity(word, base)
+    return word[shared:], base[shared:]
+
+
+def _endings(word: str) -> list[str]:
+    """Longest first."""
+    return [word[-size:] for size in range(min(_LONGEST_ENDING, len(word) - 2), 0, -1)]

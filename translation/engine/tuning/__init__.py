@@ -1,0 +1,1 @@
+"""Fits the weights of a log-linear model to reference translations."""
