@@ -35,6 +35,10 @@ services:
     <<: *mtreview
     command: celery --app mtreview.celery worker -Q translation -P threads -c 8
 
+  update-worker:
+    <<: *mtreview
+    command: celery --app mtreview.celery worker -Q update -P solo
+
   training-worker:
     <<: *mtreview
     command: celery --app mtreview.celery worker -Q training -P solo

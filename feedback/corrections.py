@@ -1,35 +1,53 @@
-"""Which corrections count. Training and exports take the same ones."""
+"""Which corrections count, and which are trusted. Training and exports take the same ones."""
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 
 from feedback.models import Flag, Review
+from feedback.reputation import ORDINARY, reputations
 from translation.engine.examples import Example
+from translation.lessons import Correction
 from translation.models import Project, Sentence
 
-_ACTIVE = Q(sentence__status=Sentence.Status.ACTIVE)
-_FLAGGED = Q(Exists(Flag.objects.filter(sentence=OuterRef("sentence"), state=Flag.State.OPEN)))
+_OPEN_FLAGS = Flag.objects.filter(state=Flag.State.OPEN, volunteer__excluded=False)
+# Why a correction does not count, in words that follow "left out 3".
+_REASONS = {
+    "whose author is excluded": Q(volunteer__excluded=True),
+    "that a curator rejected": Q(decision=Review.Decision.REJECTED),
+    "whose sentence is retired": ~Q(sentence__status=Sentence.Status.ACTIVE),
+    "whose sentence is flagged": Q(Exists(_OPEN_FLAGS.filter(sentence=OuterRef("sentence")))),
+}
 
 
 def usable(project: Project) -> QuerySet[Review]:
-    return _finished(project).filter(_ACTIVE & ~_FLAGGED)
+    return _finished(project).filter(*(~applies for applies in _REASONS.values()))
 
 
 def left_out(project: Project) -> dict[str, int]:
-    """How many corrections are not usable, by reason."""
-    counts = _finished(project).aggregate(
-        retired=Count("pk", filter=~_ACTIVE), flagged=Count("pk", filter=_ACTIVE & _FLAGGED)
-    )
-    return {reason: count for reason, count in counts.items() if count}
+    """How many corrections are not usable, by the first reason that applies."""
+    reason = Case(*(When(applies, then=Value(text)) for text, applies in _REASONS.items()))
+    rows = _finished(project).annotate(reason=reason).values_list("reason").annotate(Count("pk"))
+    counts = dict(rows)
+    return {text: counts[text] for text in _REASONS if text in counts}
 
 
-def examples(project: Project) -> list[Example]:
-    rows = usable(project).order_by("pk")
-    return [
-        Example(source, target, document=document)
-        for source, target, document in rows.values_list(
-            "sentence__text", "correction", "sentence__document"
+def for_learning(project: Project) -> list[Correction]:
+    """Each weighs its author's reputation, and once accepted no less than an ordinary one."""
+    reputation = reputations(project)
+    rows = (
+        usable(project)
+        .order_by("pk")
+        .values_list(
+            *("pk", "correction", "decision", "volunteer", "volunteer__trusted"),
+            *("sentence__text", "sentence__document", "translation__text", "translation__system"),
         )
-    ]
+    )
+    found = []
+    for pk, target, decision, author, trusted, source, document, output, system_id in rows:
+        accepted = decision == Review.Decision.ACCEPTED
+        weight = max(reputation.get(author, ORDINARY), ORDINARY if accepted else 0)
+        example = Example(source, target, weight, document)
+        found.append(Correction(pk, example, accepted or trusted, output, system_id))
+    return found
 
 
 def _finished(project: Project) -> QuerySet[Review]:

@@ -39,10 +39,7 @@ class Report:
     def __str__(self) -> str:
         total = self.written + sum(self.left_out.values())
         files = " and ".join(map(str, self.paths))
-        notes = [
-            f" Left out {count:,} whose sentence is {reason}."
-            for reason, count in self.left_out.items()
-        ]
+        notes = [f" Left out {count:,} {reason}." for reason, count in self.left_out.items()]
         return f"Wrote {self.written:,} of {total:,} corrections to {files}.{''.join(notes)}"
 
 

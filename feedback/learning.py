@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
-
 from feedback import corrections
-from translation import jobs
+from translation import jobs, versions
 from translation.models import Job, ModelVersion, Project, System
 
 
@@ -18,29 +16,27 @@ class Status:
 
 
 def schedule_retraining() -> None:
-    for system in System.objects.filter(_has_model()).select_related("project"):
+    for system in versions.systems_with_a_model().select_related("project"):
         last = _last_retraining(system)
         if not _active(last) and _corrections_wanted(system.project, last) == 0:
             jobs.request(system, Job.Kind.RETRAIN)
 
 
 def status(project: Project) -> Status | None:
-    system = project.systems.filter(_has_model()).order_by("pk").first()
+    system = versions.systems_with_a_model().filter(project=project).first()
     if system is None:
         return None
     last = _last_retraining(system)
     wanted = _corrections_wanted(project, last)
-    newest = system.versions.latest("number")
+    rows = system.versions.defer("learned")
+    newest = rows.filter(parent=None).latest("number")
+    learning = (Job.Kind.RETRAIN, *jobs.ROUTINE)
     return Status(
-        busy=wanted == 0 or system.jobs.filter(state__in=Job.ACTIVE).exists(),
+        busy=wanted == 0 or system.jobs.filter(state__in=Job.ACTIVE, kind__in=learning).exists(),
         corrections_wanted=wanted,
-        serving=system.versions.filter(serving=True).first(),
+        serving=rows.filter(serving=True).first(),
         held_back=None if newest.promoted_at else newest,
     )
-
-
-def _has_model() -> Exists:
-    return Exists(ModelVersion.objects.filter(system=OuterRef("pk")))
 
 
 def _last_retraining(system: System) -> Job | None:

@@ -8,6 +8,13 @@ from translation.models import Project, Sentence, Translation
 class Volunteer(AbstractUser):
     """Anyone with an account. Curators are volunteers with staff status."""
 
+    trusted = models.BooleanField(
+        default=False, help_text="Their corrections take effect at once, without a check."
+    )
+    excluded = models.BooleanField(
+        default=False, help_text="None of their work counts, and they can do no more."
+    )
+
     class Meta:
         verbose_name = _("volunteer")
         verbose_name_plural = _("volunteers")
@@ -48,6 +55,12 @@ class Review(models.Model):
         DONE = "done"
         FLAGGED = "flagged"
 
+    class Decision(models.TextChoices):
+        """A curator's, on the correction. The ratings stand either way."""
+
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
     round = models.ForeignKey(Round, models.CASCADE, related_name="reviews")
     translation = models.ForeignKey(Translation, models.PROTECT, related_name="reviews")
     # These repeat the round's and the translation's, for the constraint and index below.
@@ -63,6 +76,7 @@ class Review(models.Model):
     intelligibility = models.PositiveSmallIntegerField(null=True)
     accuracy = models.PositiveSmallIntegerField(null=True)
     correction = models.TextField(blank=True)
+    decision = models.CharField(max_length=10, choices=Decision, blank=True)
 
     # Elapsed time is the server's. Active time is the browser's: how long the page was in view.
     intelligibility_seconds = models.FloatField(null=True)
@@ -88,6 +102,12 @@ class Review(models.Model):
 
     def __str__(self) -> str:
         return f"Review {self.pk}"
+
+
+# The reviews that earn a point and take up one of a translation's places in the pool.
+STANDING = models.Q(step=Review.Step.DONE, volunteer__excluded=False) & ~models.Q(
+    decision=Review.Decision.REJECTED
+)
 
 
 class Flag(models.Model):

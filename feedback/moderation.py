@@ -1,11 +1,12 @@
-"""A curator's answer to flags."""
+"""A curator's decisions on flags, corrections and volunteers. Each can be undone."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from feedback.models import Flag
-from translation import curation
-from translation.models import Sentence
+from feedback import pool, scores
+from feedback.models import Flag, Review, Volunteer
+from translation import curation, versions
+from translation.models import Project, Sentence
 
 
 @transaction.atomic
@@ -19,5 +20,56 @@ def uphold(flags: QuerySet[Flag]) -> int:
     return curation.set_status(sentences, Sentence.Status.RETIRED, "A flag was upheld.")
 
 
+@transaction.atomic
 def dismiss(flags: QuerySet[Flag]) -> int:
-    return flags.filter(state=Flag.State.OPEN).update(state=Flag.State.DISMISSED)
+    still_open = flags.filter(state=Flag.State.OPEN)
+    projects = list(Project.objects.filter(pk__in=still_open.values("sentence__project")))
+    dismissed = still_open.update(state=Flag.State.DISMISSED)
+    for project in projects:
+        versions.request_updates(project)
+    return dismissed
+
+
+@transaction.atomic
+def decide(reviews: QuerySet[Review], decision: str) -> int:
+    """Accept or reject finished corrections. An empty decision takes either back."""
+    finished = reviews.filter(step=Review.Step.DONE)
+    authors = _locked(Volunteer.objects.filter(pk__in=finished.values("volunteer")))
+    decided = finished.update(decision=decision)
+    _follow(authors)
+    return decided
+
+
+@transaction.atomic
+def set_trusted(volunteers: QuerySet[Volunteer], trusted: bool) -> int:
+    chosen = _locked(volunteers)
+    changed = chosen.update(trusted=trusted)
+    _follow(chosen)
+    return changed
+
+
+@transaction.atomic
+def set_excluded(volunteers: QuerySet[Volunteer], excluded: bool) -> int:
+    """Nothing is deleted: their work only stops counting, and they can do no more."""
+    chosen = _locked(volunteers)
+    changed = chosen.update(excluded=excluded)
+    if excluded:
+        Review.objects.filter(volunteer__in=chosen, finished_at=None).update(claim_expires_at=None)
+    _follow(chosen)
+    return changed
+
+
+def _locked(volunteers: QuerySet[Volunteer]) -> QuerySet[Volunteer]:
+    """Makes their answers wait. Fixed by id, as the query may select by what is about to change."""
+    chosen = Volunteer.objects.filter(pk__in=list(volunteers.values_list("pk", flat=True)))
+    list(chosen.order_by("pk").select_for_update(no_key=True))
+    return chosen
+
+
+def _follow(volunteers: QuerySet[Volunteer]) -> None:
+    """Bring the pool, the high scores and the models into line with these volunteers' standing."""
+    reviews = Review.objects.filter(volunteer__in=volunteers)
+    pool.recount(reviews)
+    scores.recount(volunteers)
+    for project in Project.objects.filter(pk__in=reviews.values("project")).order_by("pk"):
+        versions.request_updates(project)

@@ -1,16 +1,19 @@
 """The shared pool of translations, and volunteers' claims on them.
 
-`Translation.claims` counts reviews that are done or under way. A review is under way while it
+`Translation.claims` counts reviews that stand or are under way. A review is under way while it
 has a `claim_expires_at`. This module is the only writer of both.
 """
 
+import random
+from collections import Counter
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from feedback.models import Review, Round
+from feedback.models import STANDING, Review, Round
 from translation.models import Translation
 
 CLAIM_LASTS = timedelta(hours=1)
@@ -19,19 +22,23 @@ CLAIM_LASTS = timedelta(hours=1)
 def claim(round: Round) -> Review | None:
     """Begin a review of the least-reviewed translation whose source is new to the volunteer."""
     known = Review.objects.filter(volunteer=round.volunteer_id, sentence=OuterRef("sentence"))
-    translation = (
-        Translation.objects.filter(
+    available = Translation.objects.select_for_update(skip_locked=True, no_key=True)
+    first = (
+        available.filter(
             ~Exists(known),
             project=round.project_id,
             in_pool=True,
             claims__lt=round.project.reviews_wanted,
         )
-        .order_by("claims", "pk")
-        .select_for_update(skip_locked=True, no_key=True)
+        .order_by("claims", "-goes_first", "sentence")
         .first()
     )
-    if translation is None:
+    if first is None:
         return None
+    equals = available.filter(
+        sentence=first.sentence_id, claims=first.claims, goes_first=first.goes_first
+    )
+    translation = _balancing(round, list(equals))
     Translation.objects.filter(pk=translation.pk).update(claims=F("claims") + 1, seen=True)
     now = timezone.now()
     return round.reviews.create(
@@ -42,6 +49,21 @@ def claim(round: Round) -> Review | None:
         step_started_at=now,
         claim_expires_at=now + CLAIM_LASTS,
     )
+
+
+def _balancing(round: Round, translations: list[Translation]) -> Translation:
+    """The one whose maker this round has had least of, so that a strict rater weighs on all alike.
+
+    Ties are broken at random, so that no order gives the maker away.
+    """
+    if len(translations) == 1:
+        return translations[0]
+
+    def maker(translation: Translation) -> tuple[int, int | None]:
+        return translation.system_id, translation.second_round_id and translation.version_id
+
+    had = Counter(map(maker, Translation.objects.filter(reviews__round=round)))
+    return min(translations, key=lambda each: (had[maker(each)], random.random()))
 
 
 def renew(review: Review) -> None:
@@ -70,6 +92,18 @@ def release_expired() -> None:
             if review := expired.select_for_update(no_key=True).filter(pk=pk).first():
                 release(review)
                 review.save(update_fields=["claim_expires_at"])
+
+
+def recount(reviews: QuerySet[Review]) -> None:
+    """Count their translations' claims afresh, after a curator has changed which reviews stand."""
+    translations = Translation.objects.filter(pk__in=reviews.values("translation"))
+    # Locked first, so that the count below sees every claim that got in before it.
+    list(translations.order_by("pk").select_for_update(no_key=True).values_list("pk"))
+    holding = Review.objects.filter(
+        STANDING | ~Q(claim_expires_at=None), translation=OuterRef("pk")
+    )
+    claims = holding.values("translation").annotate(count=Count("pk")).values("count")
+    translations.update(claims=Coalesce(Subquery(claims), 0))
 
 
 def _count(review: Review, change: int) -> None:

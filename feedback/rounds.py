@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from feedback import pool, scores
 from feedback.models import Flag, Review, Round, Volunteer
+from translation import versions
 from translation.models import Project
 
 Step = Review.Step
@@ -15,6 +16,10 @@ NEXT_STEP: dict[str, Step] = {
     Step.ACCURACY: Step.CORRECTION,
     Step.CORRECTION: Step.DONE,
 }
+
+
+class ExcludedError(Exception):
+    """A curator has excluded this volunteer."""
 
 
 class Outcome(Enum):
@@ -27,7 +32,7 @@ class Outcome(Enum):
 @transaction.atomic
 def start(project: Project, volunteer: Volunteer, size: int) -> Round | None:
     """The volunteer's unfinished round, or a new one, or None if no sentence is left for them."""
-    Volunteer.objects.select_for_update(no_key=True).get(pk=volunteer.pk)
+    _admitted(volunteer.pk)
     round, created = Round.objects.get_or_create(
         project=project, volunteer=volunteer, finished_at=None, defaults={"size": size}
     )
@@ -46,6 +51,7 @@ def answer(
     round: Round, review_id: int, step: str, value: int | str, active_seconds: float | None = None
 ) -> tuple[Outcome, Review]:
     """Store a rating or the correction, if this is the step that the review waits for."""
+    author = _admitted(round.volunteer_id)
     review = _locked(round, review_id)
     if review.step != step:
         stored = getattr(review, step)
@@ -64,6 +70,8 @@ def answer(
         pool.keep(review)
         scores.add_point(review)
         _move_on(review)
+        if author.trusted:
+            versions.request_updates(round.project)
     else:
         pool.renew(review)
         review.save()
@@ -73,6 +81,7 @@ def answer(
 @transaction.atomic
 def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
     """Report the sentence and, unless its review is over, put another in its place."""
+    _admitted(round.volunteer_id)
     review = _locked(round, review_id)
     _, created = Flag.objects.get_or_create(
         sentence_id=review.sentence_id,
@@ -83,7 +92,17 @@ def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
         review.step = Step.FLAGGED
         pool.release(review)
         _move_on(review)
+    if created and Review.objects.filter(sentence=review.sentence_id, step=Step.DONE).exists():
+        versions.request_updates(round.project)
     return created
+
+
+def _admitted(volunteer_id: int) -> Volunteer:
+    """Locked, so that a curator's decision comes wholly before or wholly after what follows."""
+    volunteer = Volunteer.objects.select_for_update(no_key=True).get(pk=volunteer_id)
+    if volunteer.excluded:
+        raise ExcludedError
+    return volunteer
 
 
 def _locked(round: Round, review_id: int) -> Review:

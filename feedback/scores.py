@@ -1,10 +1,10 @@
-"""The high-score list. A finished review is one point."""
+"""The high-score list. A finished review is one point, unless a curator has set it aside."""
 
 from dataclasses import dataclass
 
-from django.db.models import F
+from django.db.models import Count, F, QuerySet
 
-from feedback.models import Review, Score
+from feedback.models import STANDING, Review, Score, Volunteer
 from translation.models import Project
 
 LEADERS = 10
@@ -30,6 +30,16 @@ def add_point(review: Review) -> None:
         project_id=review.project_id, volunteer_id=review.volunteer_id
     )
     Score.objects.filter(pk=score.pk).update(points=F("points") + 1)
+
+
+def recount(volunteers: QuerySet[Volunteer]) -> None:
+    Score.objects.filter(volunteer__in=volunteers).delete()
+    reviews = Review.objects.filter(STANDING, volunteer__in=volunteers)
+    rows = reviews.values_list("project", "volunteer").annotate(Count("pk"))
+    Score.objects.bulk_create(
+        Score(project_id=project, volunteer_id=volunteer, points=points)
+        for project, volunteer, points in rows
+    )
 
 
 def high_scores(project: Project, viewer_id: int | None) -> HighScores:

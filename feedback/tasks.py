@@ -1,16 +1,39 @@
+from collections.abc import Callable, Sequence
+
 from celery import shared_task
 
 from feedback import corrections, learning, pool
-from translation import heartbeats, jobs, retraining
+from translation import (
+    experiments,
+    heartbeats,
+    jobs,
+    retraining,
+    second_rounds,
+    translating,
+    updating,
+    versions,
+)
+from translation.jobs import Run
+from translation.lessons import Correction
 from translation.models import Job
-from translation.tasks import translate
 
 
-@shared_task
-def retrain(job_id: int) -> None:
-    jobs.perform(
-        job_id, lambda run: retraining.retrain(run, corrections.examples(run.system.project))
-    )
+def _on_corrections(work: Callable[[Run, Sequence[Correction]], str]) -> Callable[[Run], str]:
+    return lambda run: work(run, corrections.for_learning(run.system.project))
+
+
+WORK: dict[str, Callable[[Run], str]] = {
+    Job.Kind.TRANSLATE: translating.translate_pending,
+    Job.Kind.UPDATE: _on_corrections(updating.update),
+    Job.Kind.RETRAIN: _on_corrections(retraining.retrain),
+    Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
+    Job.Kind.SECOND_ROUND: second_rounds.prepare,
+}
+
+
+@shared_task(name=jobs.TASK)
+def perform(job_id: int) -> None:
+    jobs.perform(job_id, lambda run: WORK[run.job.kind](run))
 
 
 @shared_task
@@ -20,6 +43,5 @@ def tick() -> None:
     pool.release_expired()
     jobs.sweep()
     learning.schedule_retraining()
-    jobs.dispatch(
-        lambda job: (retrain if job.kind == Job.Kind.RETRAIN else translate).delay(job.pk)
-    )
+    jobs.dispatch()
+    versions.discard_replaced()

@@ -10,13 +10,13 @@ from django.conf import settings
 from mtreview import data_folder
 
 TICK_SECONDS = 2
+TRAINING_NICENESS = 15
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mtreview.settings")
 
 app = Celery("mtreview", include=["feedback.tasks"])
 app.conf.update(
     task_default_queue="translation",
-    task_routes={"feedback.tasks.retrain": {"queue": "training"}},
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
@@ -46,7 +46,7 @@ else:
         broker_transport_options={
             "data_folder_in": _queue,
             "data_folder_out": _queue,
-            "polling_interval": 0.25,
+            "polling_interval": 0.05,
         },
     )
 
@@ -57,9 +57,16 @@ def _keep_djangos_logging(**_: Any) -> None:
 
 
 @signals.worker_ready.connect
-def _start_heartbeat(**_: Any) -> None:
-    from translation import heartbeats  # needs the models, which load after this module
+def _start_work(**_: Any) -> None:
+    from translation import heartbeats, jobs, versions  # need the models, which load later
+    from translation.models import Job
 
-    beat = partial(heartbeats.beat, *(f"{queue} worker" for queue in app.amqp.queues.consume_from))
+    queues = set(app.amqp.queues.consume_from)
+    if queues == {jobs.QUEUES[Job.Kind.RETRAIN]}:
+        os.nice(TRAINING_NICENESS)  # nobody waits for it, so it yields to updates and pages
+    beat = partial(heartbeats.beat, *(f"{queue} worker" for queue in queues))
     heartbeats.Pulse(beat).start()
     beat()
+    if jobs.QUEUES[Job.Kind.UPDATE] in queues:
+        for system in versions.systems_with_a_model():
+            jobs.request(system, Job.Kind.UPDATE)  # which warms the new process up

@@ -64,13 +64,13 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
         report = import_entries(project, sentences)
         system = project.systems.earliest("pk")
         if not system.versions.filter(folder=baseline.name).exists():
-            versions.install_baseline(system, baseline)
+            versions.install_baseline(project, baseline, system.name)
     if report.added:
         say(f"Project {project.slug}: {report}")
     if not project.sentences.filter(held_out=True).exists():
         say(
-            "Without --held-out, new models are checked on a share of the corrections, so the "
-            f"first can serve after about {MINIMUM * ONE_IN} of them."
+            f"Without --held-out, one sentence in {ONE_IN} is kept for checking new models, which "
+            f"serve unchecked until {MINIMUM} of those have been rewritten."
         )
 
 
@@ -96,7 +96,7 @@ def admin_password() -> str | None:
     if not admins.exists() and not Volunteer.objects.filter(username=ADMIN).exists():
         path.touch(mode=0o600)
         path.write_text(secrets.token_hex(8))
-        Volunteer.objects.create_superuser(ADMIN, password=path.read_text())
+        Volunteer.objects.create_superuser(ADMIN, password=path.read_text(), trusted=True)
     admin = admins.filter(username=ADMIN).first()
     if admin and path.exists() and admin.check_password(password := path.read_text()):
         return password

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from kombu.exceptions import OperationalError
 
 from mtreview.celery import app
-from translation import heartbeats
+from translation import heartbeats, jobs
 from translation.models import Project
 from translation.moses.client import DecoderUnavailable, probe
 
@@ -37,7 +37,7 @@ def _decoder() -> bool:
 CHECKS: dict[str, Callable[[], bool]] = {
     "database": _database,
     "broker": _broker,
-    "worker": lambda: heartbeats.alive("translation worker", "training worker"),
+    "worker": lambda: heartbeats.alive(*{f"{queue} worker" for queue in jobs.QUEUES.values()}),
     "scheduler": lambda: heartbeats.alive("scheduler"),
     "decoder": _decoder,
 }

@@ -1,4 +1,4 @@
-"""The whole site on one machine: web server, two workers, scheduler and decoder."""
+"""The whole site on one machine: web server, three workers, scheduler and decoder."""
 
 import fcntl
 import os
@@ -66,6 +66,7 @@ class Site:
         self.children.start(
             "translation worker", *WORKER, "-Q", "translation", "-P", "threads", "-c", "8"
         )
+        self.children.start("update worker", *WORKER, "-Q", "update", "-P", "solo")
         self.children.start("training worker", *WORKER, "-Q", "training", "-P", "solo")
         self.children.start("scheduler", *CELERY, "beat")
         deadline = time.monotonic() + PATIENCE_SECONDS

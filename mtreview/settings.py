@@ -23,6 +23,7 @@ def _address(name: str, *schemes: str) -> str:
 
 DATA_DIR = data_folder.location()
 MODELS_DIR = DATA_DIR / "models"
+EXPERIMENTS_DIR = DATA_DIR / "experiments"
 # An installed package holds templates/ and static/; in a checkout they lie beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent

@@ -1,15 +1,15 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from translation import curation, jobs, versions
+from translation import admin_experiments, admin_versions, curation, jobs  # noqa: F401 (registers)
 from translation.admin_base import ReadOnlyAdmin, ReadOnlyInline, count, shortened
 from translation.fields import StoredTextField
 from translation.formats.entries import MAX_CHARACTERS
-from translation.models import Job, ModelVersion, Project, Reference, Sentence, System, Translation
+from translation.models import Job, Project, Reference, Sentence, System, Translation
 
 
 @admin.register(Project)
@@ -65,7 +65,7 @@ class ReferenceInline(ReadOnlyInline):
 
 class TranslationInline(ReadOnlyInline):
     model = Translation
-    fields = ["text", "version", "seen", "claims"]
+    fields = ["text", "system", "version", "second_round", "seen", "claims"]
 
 
 @admin.register(Sentence)
@@ -109,23 +109,6 @@ class SentenceAdmin(admin.ModelAdmin[Sentence]):
     def restore(self, request: HttpRequest, sentences: QuerySet[Sentence]) -> None:
         restored = curation.set_status(sentences, Sentence.Status.ACTIVE)
         self.message_user(request, f"Restored {count(restored, 'sentence')}.")
-
-
-@admin.register(ModelVersion)
-class ModelVersionAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "system", "serving", "verdict", "corrections", "bleu", "chrf"]
-    list_filter = ["system__project", "verdict"]
-    list_select_related = ["system__project"]
-    actions = ["promote"]
-
-    @admin.action(description="Promote the selected version", permissions=["act"])
-    def promote(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> None:
-        if chosen.count() != 1:
-            self.message_user(request, "Select exactly one version.", messages.ERROR)
-            return
-        version = chosen.get()
-        versions.promote(version)
-        self.message_user(request, f"{version} will serve as soon as the decoder has loaded it.")
 
 
 @admin.register(Job)

@@ -1,11 +1,18 @@
 """Admin pages for rows that are records of what happened, and so are never typed in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.db.models import Model
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.text import Truncator
+
+from translation.engine.errors import InputError
 
 
 class ReadOnly:
@@ -29,6 +36,19 @@ class ReadOnlyAdmin(ReadOnly, admin.ModelAdmin[Any]):
 
 class ReadOnlyInline(ReadOnly, admin.TabularInline[Any, Any]):
     can_delete = False
+
+
+@contextmanager
+def reporting_mistakes(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+
+
+def link(row: Model, around: str = "{}") -> str:
+    address = reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+    return format_html(around, format_html('<a href="{}">{}</a>', address, row))
 
 
 def shortened(text: str) -> str:

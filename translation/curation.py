@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from translation import jobs
+from translation import jobs, versions
 from translation.engine.errors import InputError
 from translation.models import Job, Project, Sentence, Translation
 
@@ -60,13 +60,15 @@ def set_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: s
     # Fixed first, because the query may select by the very status that is about to change.
     ids = list(sentences.values_list("pk", flat=True))
     active = status == Sentence.Status.ACTIVE
-    projects = list(Project.objects.filter(pk__in=sentences.values("project"))) if active else []
+    projects = list(Project.objects.filter(pk__in=sentences.values("project")))
     for start in range(0, len(ids), 500):
         batch = ids[start : start + 500]
         Sentence.objects.filter(pk__in=batch).update(status=status, status_reason=reason)
         Translation.objects.filter(sentence__in=batch).update(in_pool=active)
     for project in projects:
-        request_translations(project)
+        versions.request_updates(project)
+        if active:
+            request_translations(project)
     return len(ids)
 
 

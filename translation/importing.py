@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from translation import curation
+from translation import curation, versions
 from translation.formats.entries import Entry
 from translation.models import Project, Reference, Sentence
 
@@ -30,7 +30,9 @@ def import_entries(project: Project, entries: Sequence[Entry], *, held_out: bool
         _import_batch(project, entries[start : start + BATCH], held_out)
         for start in range(0, len(entries), BATCH)
     )
-    if added and not held_out:
+    if held_out:
+        versions.request_updates(project)  # a model may have learned what is now held out
+    elif added:
         curation.request_translations(project)
     return Report(added, len(entries) - added)
 

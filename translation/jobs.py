@@ -2,14 +2,16 @@
 
 The row is the truth. A broker may lose a message or deliver it twice, so the scheduler sends
 queued jobs again, and a worker runs one only after claiming it with a conditional update. Asking
-for a job is therefore one database write, which works while the broker is down.
+for a job therefore works while the broker is down.
 """
 
 import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
+from celery import current_app
 from django.db import OperationalError, transaction
 from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Concat
@@ -21,6 +23,17 @@ from translation.models import Job, System
 
 MAX_ATTEMPTS = 3
 RESEND_AFTER = timedelta(seconds=30)
+TASK = "perform"
+# An update has a worker to itself, so that it never waits for a training.
+QUEUES: dict[str, str] = {
+    Job.Kind.TRANSLATE: "translation",
+    Job.Kind.SECOND_ROUND: "translation",
+    Job.Kind.UPDATE: "update",
+    Job.Kind.RETRAIN: "training",
+    Job.Kind.EXPERIMENT: "training",
+}
+# Every trusted correction brings one of each, so only the latest that went well are kept.
+ROUTINE, ROUTINE_KEPT = (Job.Kind.UPDATE, Job.Kind.TRANSLATE), 10
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +66,9 @@ class Run:
         self._update(state=state, finished_at=timezone.now(), **_logged(message))
         if Job.objects.filter(pk=self.job.pk, again=True).exists():
             request(self.system, Job.Kind(self.job.kind))
+        if self.job.kind in ROUTINE:
+            done = self.system.jobs.filter(kind=self.job.kind, state=Job.State.DONE)
+            done.filter(pk__in=done.order_by("-pk")[ROUTINE_KEPT:]).delete()
         logger.info("%s: %s", self.system.project, message)
 
     def _update(self, **fields: Any) -> None:
@@ -64,20 +80,43 @@ class Run:
 def request(system: System, kind: Job.Kind) -> Job:
     """See to it that a job of this kind starts after now. Requests that overlap share one."""
     system.lock()
-    job, created = system.jobs.filter(state__in=Job.ACTIVE).get_or_create(system=system, kind=kind)
-    if not created:
-        # Whatever its state was a moment ago: a claim clears this, and waits for our commit.
-        Job.objects.filter(pk=job.pk).update(again=True)
+    job = system.jobs.filter(state__in=Job.ACTIVE, kind=kind).first()
+    if job is None:
+        return create(system, kind)
+    # Whatever its state was a moment ago: a claim clears this, and waits for our commit.
+    Job.objects.filter(pk=job.pk).update(again=True)
     return job
 
 
-def dispatch(send: Callable[[Job], object]) -> None:
-    """Send the queued jobs that are new, or whose message seems to be lost."""
-    now = timezone.now()
-    unsent = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
+def create(system: System, kind: Job.Kind) -> Job:
+    job = system.jobs.create(kind=kind)
+    transaction.on_commit(partial(_send_now, job))
+    return job
+
+
+def dispatch() -> None:
+    """Send the queued jobs whose message could not be sent, or seems to be lost."""
+    unsent = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - RESEND_AFTER)
     for job in Job.objects.filter(unsent, state=Job.State.QUEUED).order_by("pk"):
+        _send_now(job)
+
+
+def _send_now(job: Job) -> None:
+    try:
         send(job)
-        Job.objects.filter(pk=job.pk).update(sent_at=now)
+    except Exception as error:  # each broker has errors of its own
+        logger.warning("Could not send %s, which the scheduler will try again: %s", job, error)
+    else:
+        Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
+
+
+def send(job: Job) -> None:
+    """One try, since a volunteer may be waiting for their next page."""
+    with current_app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+        current_app.send_task(
+            TASK, [job.pk], queue=QUEUES[job.kind], connection=connection, retry=False
+        )
 
 
 def claim(job_id: int) -> Run | None:

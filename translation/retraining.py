@@ -1,102 +1,88 @@
-"""The retraining job: adapt the baseline, check the result, and promote it if it is no worse."""
+"""The periodic run: adapt the baseline, check the result, and promote it if it is no worse."""
 
-import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from django.db import transaction
 
 from translation import held_out, versions
-from translation.decoding import Decoder, UntranslatableError, wait_for_service
-from translation.engine.errors import InputError
-from translation.engine.evaluation import Scores, score
-from translation.engine.examples import Example
+from translation.checking import Check, Verdict, check
+from translation.decoding import wait_for_service
 from translation.jobs import Run
+from translation.lessons import CAUTIOUS, Correction, Lesson
 from translation.models import ModelVersion
 
-Verdict = ModelVersion.Verdict
 
-
-@dataclass(frozen=True)
-class Check:
-    verdict: Verdict
-    reason: str
-    held_out: int = 0
-    bleu: float | None = None
-    chrf: float | None = None
-    signature: str = ""
-
-
-def retrain(run: Run, corrections: Sequence[Example]) -> str:
-    from translation.engine.adaptation import adapt  # loads Numba, which only this job needs
-
+def retrain(run: Run, corrections: Sequence[Correction]) -> str:
     system = run.system
-    current = versions.promoted(system)
-    if current is None:
-        raise InputError(versions.no_model(system))
-    split = held_out.split(system.project, corrections)
+    promoted = versions.promoted(system)
+    split = held_out.Split(system.project, corrections)
     if not split.training:
         return f"Nothing to learn from: 0 of {len(corrections):,} corrections are not held out."
-    run.log(f"Learning from {len(split.training):,} of {len(corrections):,} corrections.")
+    references = split.references(system)
+    checkable = len(references) >= held_out.MINIMUM
+    lesson = split.lesson(system.recipe if checkable else CAUTIOUS)
+    run.log(
+        f"Learning from {len(lesson.corrections):,} of {len(corrections):,} corrections, "
+        f"with the {lesson.recipe} recipe."
+    )
 
-    # Always from the baseline, so that a correction that is withdrawn leaves no trace.
-    baseline = current.baseline or current
-    folder = versions.new_folder(system)
-    adapt(baseline.path, split.training, folder, progress=run.log)
-    try:
-        check = _check(run, folder, current, split.references)
+    best = _best(promoted, lesson)
+    with versions.new_folder(system) as folder:
+        lesson.learn(promoted.origin, folder, progress=run.log)
+        switchable = wait_for_service(run).versions
+        if not switchable:
+            result = _for_real_moses(folder)
+        elif not checkable:
+            result = _too_few(len(references))
+        else:
+            rivals = dict.fromkeys([versions.current(system) or promoted, best])
+            result = check(run, folder, list(rivals), references)
         with transaction.atomic():
             version = versions.record(
-                system, folder, baseline=baseline, corrections=len(split.training), **asdict(check)
+                system,
+                folder,
+                baseline=promoted.origin,
+                best=None if result.matches(best) else best,
+                **lesson.fields(),
+                **asdict(result),
             )
             run.log(f"Recorded version {version.number}.")
             # If an admin chose another version meanwhile, the check was against the wrong one.
-            promote = check.verdict == Verdict.NO_WORSE and versions.promoted(system) == current
+            promote = (
+                switchable
+                and result.verdict != Verdict.WORSE
+                and versions.promoted(system) == promoted
+            )
             if promote:
                 versions.promote(version)
-    except Exception:
-        shutil.rmtree(folder)
-        raise
-    return f"{version} is {'promoted' if promote else 'not promoted'}. {check.reason}"
+    return f"{version} is {'promoted' if promote else 'not promoted'}. {result.reason}"
 
 
-def _check(
-    run: Run, candidate: Path, current: ModelVersion, references: dict[str, list[str]]
-) -> Check:
-    if not wait_for_service(run).versions:
-        return Check(
-            Verdict.UNCHECKED,
-            "The decoder at MOSES_URL serves one fixed model. To use this version, run "
-            f"`mtreview export_model --model {candidate} --out DIR` and start Moses on the result.",
-        )
-    count = len(references)
-    if count < held_out.MINIMUM:
-        return Check(
-            Verdict.UNCHECKED,
-            f"Checking it takes {held_out.MINIMUM} held-out sentences, and the project has "
-            f"{count}. Wait for more corrections, add some with `mtreview import_sentences "
-            "--held-out`, or promote it in the admin.",
-            count,
-        )
-    run.log(f"Comparing it with version {current.number} on {count:,} held-out sentences.")
-    old, new = (_score(run, model, references) for model in (current.path, candidate))
-    # chrF is steadier on few sentences, and BLEU notices word order. Neither may fall.
-    no_worse = new.bleu >= old.bleu and new.chrf >= old.chrf
-    reason = (
-        f"On {count:,} held-out sentences it scores {new.bleu:.2f} BLEU and {new.chrf:.2f} chrF, "
-        f"against {old.bleu:.2f} and {old.chrf:.2f} for version {current.number}."
+def _best(promoted: ModelVersion, lesson: Lesson) -> ModelVersion:
+    """The high-water mark, which keeps losses that are each within noise from adding up.
+
+    A mark that was set with corrections that no longer count may be out of reach, so it lapses.
+    """
+    best = promoted.best or promoted
+    still_count = set(best.learned) <= {correction.id for correction in lesson.corrections}
+    return best if still_count else promoted.origin
+
+
+def _too_few(count: int) -> Check:
+    return Check(
+        Verdict.UNCHECKED,
+        f"A check takes {held_out.MINIMUM} held-out sentences, and the project has {count} to "
+        f"judge by, so this version has the {CAUTIOUS} recipe. More come with more corrections, "
+        "or from `mtreview import_sentences --held-out`.",
+        count,
     )
-    verdict = Verdict.NO_WORSE if no_worse else Verdict.WORSE
-    return Check(verdict, reason, count, round(new.bleu, 2), round(new.chrf, 2), new.signature)
 
 
-def _score(run: Run, model: Path, references: dict[str, list[str]]) -> Scores:
-    decoder = Decoder(run, model)
-    outputs = []
-    for source in references:
-        try:
-            outputs.append(decoder.translate(source).text)
-        except UntranslatableError:
-            outputs.append("")  # counts against this model
-    return score(outputs, list(references.values()))
+def _for_real_moses(candidate: Path) -> Check:
+    return Check(
+        Verdict.UNCHECKED,
+        "The decoder at MOSES_URL serves one fixed model. To use this version, run "
+        f"`mtreview export_model --model {candidate} --out DIR` and start Moses on the result.",
+    )

@@ -1,10 +1,10 @@
-"""The translation job: new sentences, then unseen ones whose model has been replaced."""
+"""The translation job: unseen sentences whose model has been replaced, then new ones."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from translation import curation, versions
 from translation.decoding import Decoder, UntranslatableError, wait_for_service
@@ -19,23 +19,21 @@ BATCH = 50
 
 def translate_pending(run: Run) -> str:
     system = run.system
-    promoted = versions.promoted(system)
-    version = None
-    if wait_for_service(run).versions:
-        if promoted is None:
-            raise InputError(versions.no_model(system))
-        version = promoted
-    decoder = Decoder(run, promoted.path if promoted else None)
+    switchable = wait_for_service(run).versions
+    current = versions.current(system)
+    if switchable and current is None:
+        raise InputError(versions.no_model(system))
+    version = current if switchable else None
+    decoder = Decoder(run, current.path if current else None)
     versions.mark_serving(system, version)
 
-    pending = _pending(system, version)
-    total = pending.count()
     outcomes: Counter[str] = Counter()
-    for batch in _batches(pending):
-        outcomes.update(_translate(sentence, decoder, system, version) for sentence in batch)
-        run.progress(f"Translated {outcomes.total():,} of {total:,} sentences.")
-        if versions.promoted(system) != promoted:
-            break  # the promotion has asked for the next job
+    for sentence in _pending(system, version):
+        outcomes[_translate(sentence, decoder, system, version)] += 1
+        if versions.current(system) != current:
+            break  # the switch has asked for the next job
+        if outcomes.total() % BATCH == 0:
+            run.progress(f"Translated {outcomes.total():,} sentences so far.")
     maker = f"version {version.number}" if version else "the decoder's own model"
     summary = f"Translated {outcomes['translated']:,} sentences with {maker}."
     if outcomes["set aside"]:
@@ -43,19 +41,26 @@ def translate_pending(run: Run) -> str:
     return summary
 
 
-def _pending(system: System, version: ModelVersion | None) -> QuerySet[Sentence]:
-    settled = system.translations.filter(Q(seen=True) | Q(version=version), sentence=OuterRef("pk"))
-    return system.project.sentences.filter(
-        ~Exists(settled), status=Sentence.Status.ACTIVE, held_out=False
-    )
-
-
-def _batches(sentences: QuerySet[Sentence]) -> Iterator[list[Sentence]]:
+def _pending(system: System, version: ModelVersion | None) -> Iterator[Sentence]:
     """In the order that volunteers get them, with no cursor left open in between."""
+    # By the pool's index, so that the first is found at once however much has been reviewed.
+    unseen = system.translations.filter(
+        project=system.project, in_pool=True, claims=0, goes_first=False, seen=False
+    )
+    stale = unseen.exclude(version=version).select_related("sentence").order_by("sentence")
     last = 0
-    while batch := list(sentences.filter(pk__gt=last).order_by("pk")[:BATCH]):
-        yield batch
-        last = batch[-1].pk
+    while translations := list(stale.filter(sentence__gt=last)[:BATCH]):
+        yield from (translation.sentence for translation in translations)
+        last = translations[-1].sentence_id
+
+    translated = system.translations.filter(sentence=OuterRef("pk"), second_round=None)
+    missing = system.project.sentences.filter(
+        ~Exists(translated), status=Sentence.Status.ACTIVE, held_out=False
+    )
+    last = 0
+    while sentences := list(missing.filter(pk__gt=last).order_by("pk")[:BATCH]):
+        yield from sentences
+        last = sentences[-1].pk
 
 
 def _translate(
@@ -80,7 +85,10 @@ def _store(
         return False
     fields = {"text": output.text, "unknown": output.unknown, "version": version}
     translation, created = Translation.objects.get_or_create(
-        sentence=sentence, system=system, defaults={"project": system.project, **fields}
+        sentence=sentence,
+        system=system,
+        second_round=None,
+        defaults={"project": system.project, **fields},
     )
     unseen = Translation.objects.filter(pk=translation.pk, seen=False)
     return created or bool(unseen.update(**fields))

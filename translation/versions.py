@@ -1,36 +1,75 @@
-"""Model versions: recording them, promoting one, and noting which the decoder serves."""
+"""Model versions: recording them, and which one is promoted, current and serving.
+
+A check or a curator *promotes* a version. The update job brings that up to date with the
+corrections that have been trusted or withdrawn since, and makes the result *current*. The current
+version is marked as *serving* once the decoder has answered with it.
+"""
 
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from translation import jobs
 from translation.engine.errors import InputError
 from translation.engine.manifest import read_manifest
-from translation.models import Job, ModelVersion, System
+from translation.models import Job, ModelVersion, Project, SecondRound, System
+
+# Longer than a switch takes to commit, during which a job can still pick the version before it.
+GRACE = timedelta(seconds=10)
 
 
-def promoted(system: System) -> ModelVersion | None:
+def promoted(system: System) -> ModelVersion:
+    version = system.versions.exclude(promoted_at=None).order_by("promoted_at", "number").last()
+    if version is None:
+        raise InputError(no_model(system))
+    return version
+
+
+def current(system: System) -> ModelVersion | None:
     """The version that serves, or that will as soon as a worker has tried it."""
-    return system.versions.exclude(promoted_at=None).order_by("promoted_at", "number").last()
+    made_current = system.versions.exclude(current_since=None).defer("learned")
+    return made_current.order_by("current_since").last()
 
 
 def no_model(system: System) -> str:
     return (
-        f"Project {system.project.slug} has no model. Make one with `mtreview train`, "
-        "and add it with `mtreview install_model`."
+        f"Project {system.project.slug} has no model for its system {system.name}. Make one with "
+        "`mtreview train`, and add it with `mtreview install_model`."
     )
 
 
-def new_folder(system: System) -> Path:
-    """A name that no model has had, since the decoder remembers models by name."""
-    return Path(settings.MODELS_DIR, f"{system.project.slug}-{uuid.uuid4().hex[:12]}")
+def systems_with_a_model() -> QuerySet[System]:
+    has_model = Exists(ModelVersion.objects.filter(system=OuterRef("pk")))
+    return System.objects.filter(has_model).order_by("pk")
+
+
+def request_updates(project: Project) -> None:
+    """To be called on any change to which of the project's corrections count or are trusted."""
+    for system in systems_with_a_model().filter(project=project):
+        jobs.request(system, Job.Kind.UPDATE)
+
+
+@contextmanager
+def new_folder(system: System) -> Iterator[Path]:
+    """A name that no model has had, since the decoder remembers models by name.
+
+    If the block fails, whatever it wrote there is removed.
+    """
+    folder = Path(settings.MODELS_DIR, f"{system.project.slug}-{uuid.uuid4().hex[:12]}")
+    try:
+        yield folder
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
 
 
 @transaction.atomic
@@ -48,10 +87,23 @@ def record(system: System, folder: Path, **fields: Any) -> ModelVersion:
 
 @transaction.atomic
 def promote(version: ModelVersion) -> None:
-    """Have this version serve, and translate again what nobody has seen."""
+    """Have this version serve, less what has been withdrawn and plus what is trusted."""
+    if version.parent:
+        raise InputError(
+            f"{version} is an instant update of version {version.parent.number}; promote that."
+        )
     version.system.lock()
     version.promoted_at = timezone.now()
     version.save(update_fields=["promoted_at"])
+    jobs.request(version.system, Job.Kind.UPDATE)
+
+
+@transaction.atomic
+def make_current(version: ModelVersion) -> None:
+    """Translate with exactly this version, beginning again with what nobody has seen."""
+    version.system.lock()
+    version.current_since = timezone.now()
+    version.save(update_fields=["current_since"])
     jobs.request(version.system, Job.Kind.TRANSLATE)
 
 
@@ -63,17 +115,61 @@ def mark_serving(system: System, version: ModelVersion | None) -> None:
         system.versions.filter(pk=version.pk).update(serving=True)
 
 
-def install_baseline(system: System, model: Path) -> ModelVersion:
-    """Start the system afresh from a trained model, copied in if it lies elsewhere."""
+def install_baseline(project: Project, model: Path, system_name: str | None = None) -> ModelVersion:
+    """Start a system afresh from a trained model, copied in if it lies elsewhere.
+
+    A system of that name is made if there is none. The name can be left out where there is one.
+    """
     langs = read_manifest(model).langs
-    if langs != system.project.langs:
+    if langs != project.langs:
         raise InputError(
             f"{model} translates {'-'.join(langs)}, "
-            f"but project {system.project.slug} is {'-'.join(system.project.langs)}"
+            f"but project {project.slug} is {'-'.join(project.langs)}"
         )
-    if model.resolve().parent != Path(settings.MODELS_DIR).resolve():
-        model = shutil.copytree(model, new_folder(system))
-    with transaction.atomic():
-        version = record(system, model.resolve(), verdict=ModelVersion.Verdict.BASELINE)
-        promote(version)
+    system = _system(project, system_name)
+    with new_folder(system) as copy:
+        if model.resolve().parent != Path(settings.MODELS_DIR).resolve():
+            model = shutil.copytree(model, copy)
+        with transaction.atomic():
+            if system.pk is None:
+                system.save()
+            version = record(system, model.resolve(), verdict=ModelVersion.Verdict.BASELINE)
+            make_current(version)
+            promote(version)
     return version
+
+
+def _system(project: Project, name: str | None) -> System:
+    systems = {system.name: system for system in project.systems.order_by("pk")}
+    if name is None:
+        if len(systems) > 1:
+            raise InputError(
+                f"project {project.slug} has the systems {', '.join(systems)}; "
+                "name one with --system"
+            )
+        return next(iter(systems.values()))
+    if not 0 < len(name.strip()) <= System.NAME_LENGTH:
+        raise InputError(f"a system's name has 1 to {System.NAME_LENGTH} characters")
+    return systems.get(name.strip()) or System(project=project, name=name.strip())
+
+
+def discard_replaced() -> None:
+    """Remove the folders of instant updates that were replaced before any running job began.
+
+    Their rows stay, as the record of what made a translation.
+    """
+    waiting = SecondRound.objects.filter(job__state__in=Job.ACTIVE)
+    needed = Q(serving=True) | Q(pk__in=waiting.values("old")) | Q(pk__in=waiting.values("new"))
+    on_disk = ModelVersion.objects.filter(verdict=ModelVersion.Verdict.INSTANT).exclude(folder="")
+    for version in on_disk.exclude(needed).defer("learned").select_related("system"):
+        system = version.system
+        running = system.jobs.filter(state=Job.State.RUNNING).exclude(kind=Job.Kind.EXPERIMENT)
+        in_use_since = running.aggregate(first=Min("started_at"))["first"] or timezone.now()
+        settled = system.versions.filter(current_since__lte=in_use_since - GRACE)
+        # One that was overtaken while it was being made has never been current.
+        if (
+            not version.current_since
+            or settled.filter(current_since__gt=version.current_since).exists()
+        ):
+            shutil.rmtree(version.path, ignore_errors=True)
+            on_disk.filter(pk=version.pk).update(folder="", learned=[])

@@ -35,7 +35,10 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     form = forms.StartForm(request.POST)
     if not form.is_valid():
         raise BadRequest("no such size of round")
-    round = rounds.start(project, cast(Volunteer, request.user), form.cleaned_data["size"])
+    try:
+        round = rounds.start(project, cast(Volunteer, request.user), form.cleaned_data["size"])
+    except rounds.ExcludedError:
+        return _turned_away(request)
     if round is None:
         messages.info(
             request, _("There are no sentences for you just now. Please try again later.")
@@ -62,7 +65,14 @@ def round_page(request: HttpRequest, pk: int) -> HttpResponse:
         _submit(request, round, step, form.cleaned_data)
     except Review.DoesNotExist as error:
         raise Http404 from error
+    except rounds.ExcludedError:
+        return _turned_away(request)
     return redirect("round", round.pk)
+
+
+def _turned_away(request: HttpRequest) -> HttpResponse:
+    messages.warning(request, _("A curator has stopped this account from reviewing."))
+    return redirect("home")
 
 
 def _submit(request: HttpRequest, round: Round, step: str, data: dict[str, Any]) -> None:

@@ -7,16 +7,25 @@ from django.core.management import call_command
 
 from feedback import tasks
 from tests.site import factories
-from translation import decoding, versions
+from translation import decoding, jobs, updating, versions
 from translation.models import Job
 from translation.moses.client import DecoderUnavailable
 
 
 @pytest.fixture(autouse=True)
-def _isolated(db, settings, tmp_path):
+def _isolated(db, settings, tmp_path, sent):
+    settings.EXPERIMENTS_DIR = tmp_path / "experiments"
     settings.MODELS_DIR = tmp_path / "models"
     settings.MODELS_DIR.mkdir()
     cache.clear()
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The jobs whose messages are with the broker."""
+    sent = []
+    monkeypatch.setattr(jobs, "send", sent.append)
+    return sent
 
 
 @pytest.fixture
@@ -63,6 +72,8 @@ class FakeEngine:
         self.tables = {}
         self.next_table = {}
         self.adapted = []
+        self.made = {}  # by folder, what `adapt` was given
+        self.while_adapting = lambda: None
         self.before_translating = lambda text: None
 
     def probe(self, url):
@@ -81,10 +92,12 @@ class FakeEngine:
 
         return SimpleNamespace(translate=translate)
 
-    def adapt(self, baseline, examples, out, *, progress):
+    def adapt(self, baseline, examples, out, *, progress, **options):
+        self.while_adapting()
         out.mkdir()
         self.tables[out.name] = self.next_table
         self.adapted.append((baseline.name, list(examples)))
+        self.made[out.name] = SimpleNamespace(examples=list(examples), **options)
 
 
 @pytest.fixture
@@ -94,6 +107,7 @@ def engine(monkeypatch):
     monkeypatch.setattr(decoding, "probe", engine.probe)
     monkeypatch.setattr(decoding, "connect", engine.connect)
     monkeypatch.setattr(decoding, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(updating, "_rehearse", lambda *args: None)
     monkeypatch.setattr(versions, "read_manifest", lambda folder: manifest)
     monkeypatch.setattr("translation.engine.adaptation.adapt", engine.adapt)
     return engine
@@ -102,22 +116,22 @@ def engine(monkeypatch):
 @pytest.fixture
 def baseline(engine, system, settings):
     (settings.MODELS_DIR / "base").mkdir()
-    return versions.install_baseline(system, settings.MODELS_DIR / "base")
+    return versions.install_baseline(system.project, settings.MODELS_DIR / "base")
 
 
 @pytest.fixture
-def work(monkeypatch):
-    """Plays scheduler and workers until nothing is queued, and returns the jobs that ran."""
+def work(sent):
+    """Plays scheduler and workers until nothing is queued, and returns the jobs that ran.
+
+    Updates go along with most things, so they are left out of the list.
+    """
 
     def run():
-        sent = []
-        for task in (tasks.translate, tasks.retrain):
-            monkeypatch.setattr(task, "delay", lambda pk, task=task: sent.append((task, pk)))
         ran = []
         while tasks.tick() or sent:
-            task, pk = sent.pop(0)
-            task(pk)
+            pk = sent.pop(0).pk
+            tasks.perform(pk)
             ran.append(Job.objects.get(pk=pk))
-        return ran
+        return [job for job in ran if job.kind != Job.Kind.UPDATE]
 
     return run

@@ -2,12 +2,13 @@
 
 from feedback import rounds
 from feedback.models import Review, Volunteer
-from translation import curation
+from translation import curation, held_out
 from translation.formats.entries import Entry
 from translation.importing import import_entries
 from translation.models import Job, Translation
 
 PASSWORD = "a phrase for tests"
+REFERENCES = {f"Koe {n}.": f"This is test number {n}." for n in range(held_out.MINIMUM)}
 
 
 def make_project(slug="news", langs=("fi", "en"), **settings):
@@ -22,6 +23,11 @@ def make_volunteer(name="volunteer1", **fields):
 
 def add_sentences(project, texts):
     import_entries(project, [Entry(line, text) for line, text in enumerate(texts, start=1)])
+
+
+def hold_out(project, references, document=""):
+    entries = [Entry(1, source, target, document) for source, target in references.items()]
+    import_entries(project, entries, held_out=True)
 
 
 def add_translated(project, pairs):
@@ -53,3 +59,9 @@ def correct(project, volunteer, text="A correction.", **ratings):
     review = rate(begin(project, volunteer), **ratings)
     rounds.answer(review.round, review.pk, "correction", text)
     return Review.objects.get(pk=review.pk)
+
+
+def act(client, listing, action, *rows):
+    """Choose an action in one of the admin's lists."""
+    data = {"action": action, "_selected_action": [row.pk for row in rows]}
+    return client.post(f"/admin/{listing}/", data, follow=True)

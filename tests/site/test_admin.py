@@ -5,6 +5,7 @@ from django.contrib.auth.models import Permission
 from feedback import corrections, rounds
 from feedback.models import Flag
 from tests.site.factories import (
+    act,
     add_sentences,
     add_translated,
     begin,
@@ -14,11 +15,6 @@ from tests.site.factories import (
 )
 from translation import versions
 from translation.models import Job, Project, Sentence, Translation
-
-
-def act(client, listing, action, *rows):
-    data = {"action": action, "_selected_action": [row.pk for row in rows]}
-    return client.post(f"/admin/{listing}/", data, follow=True)
 
 
 def reword(client, sentence, text):

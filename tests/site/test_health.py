@@ -10,7 +10,7 @@ def _all_is_well(engine, monkeypatch, settings, tmp_path):
     monkeypatch.setattr(health, "probe", engine.probe)
     settings.DATA_DIR = tmp_path
     (tmp_path / "queue").mkdir()
-    heartbeats.beat("scheduler", "translation worker", "training worker")
+    heartbeats.beat("scheduler", "translation worker", "update worker", "training worker")
 
 
 def down(client):

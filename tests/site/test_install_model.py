@@ -17,7 +17,7 @@ def test_the_model_is_copied_in_and_promoted(command, system, trained, settings)
     version = versions.promoted(system)
     assert version.path.parent == settings.MODELS_DIR
     assert (version.path / "table").read_text() == "content"
-    assert system.jobs.get().kind == "translate"
+    assert system.jobs.filter(kind="translate").exists()
 
 
 def test_a_model_for_other_languages_is_refused(command, trained, settings):

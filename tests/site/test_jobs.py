@@ -1,5 +1,6 @@
 import time
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError
@@ -51,13 +52,41 @@ def test_a_message_delivered_twice_runs_once(job):
     assert len(runs) == 1
 
 
-def test_a_lost_message_is_sent_again_but_not_at_once(job):
-    sent = []
-    jobs.dispatch(sent.append)
-    jobs.dispatch(sent.append)
+def test_a_job_is_sent_on_commit_without_waiting_for_the_scheduler(
+    system, sent, django_capture_on_commit_callbacks
+):
+    with django_capture_on_commit_callbacks(execute=True):
+        job = jobs.request(system, Job.Kind.UPDATE)
+        assert sent == []
+    assert sent == [job]
+    jobs.dispatch()
+    assert sent == [job]
+
+
+def test_a_job_asked_for_while_the_broker_is_down_is_sent_later(
+    system, sent, monkeypatch, django_capture_on_commit_callbacks
+):
+    with monkeypatch.context() as patch, django_capture_on_commit_callbacks(execute=True):
+        patch.setattr(jobs, "send", Mock(side_effect=ConnectionError))
+        job = jobs.request(system, Job.Kind.UPDATE)
+    jobs.dispatch()
+    assert sent == [job]
+
+
+def test_only_the_latest_routine_jobs_are_kept_and_every_failure(system, job):
+    jobs.perform(job.pk, lambda run: 1 / 0)
+    for _ in range(jobs.ROUTINE_KEPT + 3):
+        jobs.perform(jobs.request(system, Job.Kind.TRANSLATE).pk, lambda run: "Done.")
+    states = [each.state for each in Job.objects.order_by("pk")]
+    assert states == ["failed", *["done"] * jobs.ROUTINE_KEPT]
+
+
+def test_a_lost_message_is_sent_again_but_not_at_once(job, sent):
+    jobs.dispatch()
+    jobs.dispatch()
     assert sent == [job]
     Job.objects.update(sent_at=timezone.now() - LONG_AGO)
-    jobs.dispatch(sent.append)
+    jobs.dispatch()
     assert sent == [job, job]
 
 

@@ -1,22 +1,14 @@
 import pytest
-from hypothesis import HealthCheck, given
-from hypothesis import settings as hypothesis_settings
-from hypothesis import strategies as st
 
-from feedback import rounds
-from tests.site.factories import add_sentences, correct, make_volunteer
-from translation import curation, held_out, jobs, versions
+from feedback import moderation, rounds
+from feedback.models import Review
+from tests.site.factories import REFERENCES, add_sentences, begin, correct, hold_out
+from translation import checking, curation, jobs, versions
+from translation.engine.comparison import Difference
 from translation.engine.examples import Example
-from translation.formats.entries import Entry
-from translation.importing import import_entries
+from translation.lessons import SELF_TRAINING
 from translation.models import Job, Sentence
-
-REFERENCES = {f"Koe {n}.": f"This is test number {n}." for n in range(held_out.MINIMUM)}
-
-
-def hold_out(project, references, document=""):
-    entries = [Entry(1, source, target, document) for source, target in references.items()]
-    import_entries(project, entries, held_out=True)
+from translation.models.systems import recipe_choices
 
 
 @pytest.fixture
@@ -24,7 +16,7 @@ def ready(project, baseline, work):
     """A project that retrains after two corrections."""
     project.retrain_after = 2
     project.save()
-    add_sentences(project, [f"Uutinen {n}." for n in range(8)])
+    add_sentences(project, [f"Uutinen {n}." for n in range(12)])
     work()
     return project
 
@@ -39,6 +31,20 @@ def retrain(ready, volunteer, work):
     return run
 
 
+@pytest.fixture
+def scored(monkeypatch, engine, ready):
+    """Sets the next candidate's score. No difference is significant, as on very noisy text."""
+    hold_out(ready, REFERENCES)
+    engine.tables["base"] = dict.fromkeys(REFERENCES, "10")
+
+    def compare(old, new, references):
+        old, new = float(old[0]), float(new[0])
+        return {"BLEU": Difference(old, new, (0, 99), (0, 99), (-9, 9), 0.6, 0.4)}
+
+    monkeypatch.setattr(checking, "compare", compare)
+    return lambda score: setattr(engine, "next_table", dict.fromkeys(REFERENCES, str(score)))
+
+
 def test_retraining_waits_for_enough_new_corrections(ready, volunteer, work):
     hold_out(ready, REFERENCES)
     for expected in (False, True, False, True):
@@ -46,22 +52,59 @@ def test_retraining_waits_for_enough_new_corrections(ready, volunteer, work):
         assert ("retrain" in [job.kind for job in work()]) == expected
 
 
-def test_a_better_model_is_promoted_and_serves(ready, system, engine, retrain):
+def test_a_better_model_serves_and_records_why(ready, system, engine, retrain, admin_client):
     hold_out(ready, REFERENCES)
     engine.next_table = REFERENCES
     assert retrain().progress.startswith("Version 2 is promoted. On 10 held-out sentences")
     version = system.versions.get(serving=True)
-    assert (version.number, version.corrections, round(version.bleu)) == (2, 2, 100)
+    assert (version.number, version.recipe, round(version.bleu)) == (2, "auto", 100)
+    assert version.learned == sorted(
+        Review.objects.filter(step="done").values_list("pk", flat=True)
+    )
+    assert [(row["metric"], row["interval"][0] > 0) for row in version.comparisons] == [
+        ("BLEU", True),
+        ("chrF", True),
+    ]
+    page = admin_client.get(f"/admin/translation/modelversion/{version.pk}/change/").text
+    assert "(100.00 to 100.00)" in page
     assert system.translations.filter(seen=False).exclude(version=version).count() == 0
 
 
 def test_a_worse_model_is_recorded_but_never_serves(ready, system, engine, retrain, logged_in):
     hold_out(ready, REFERENCES)
     engine.tables["base"] = REFERENCES
-    retrain()
+    assert "measurably worse" in retrain().progress
     states = system.versions.order_by("number").values_list("verdict", "serving")
     assert list(states) == [("baseline", True), ("worse", False)]
     assert "did worse" in logged_in.get("/projects/news/scores/").text
+
+
+@pytest.mark.parametrize(
+    ("new", "p_worse", "worse"), [(9.9, 0.7, False), (9.9, 0.96, True), (9.0, 0.7, True)]
+)
+def test_a_loss_is_measurable_if_it_is_certain_or_large(new, p_worse, worse):
+    difference = Difference(10, new, (9, 11), (8, 11), (-2, 1), p_worse, 1 - p_worse)
+    assert checking.measurably_worse(difference) == worse
+
+
+def test_noise_does_not_block_learning_but_small_losses_cannot_add_up(system, scored, retrain):
+    serving = []
+    for score in (12, 11.7, 11.4, 11.6):
+        scored(score)
+        retrain()
+        serving.append(system.versions.get(serving=True).number)
+    assert serving == [2, 3, 3, 5]
+
+
+def test_a_score_reached_with_rejected_corrections_need_not_be_matched(
+    system, scored, retrain, work
+):
+    scored(30)
+    retrain()
+    scored(12)
+    moderation.decide(Review.objects.filter(pk=Review.objects.earliest("pk").pk), "rejected")
+    work()
+    assert "is promoted" in retrain().progress
 
 
 def test_each_run_starts_from_the_baseline_with_all_corrections(ready, engine, retrain):
@@ -75,10 +118,25 @@ def test_each_run_starts_from_the_baseline_with_all_corrections(ready, engine, r
     ]
 
 
-def test_with_too_few_held_out_sentences_nothing_is_promoted(system, retrain):
+def test_with_too_few_held_out_sentences_the_cautious_recipe_serves(system, engine, retrain):
     assert "takes 10 held-out sentences" in retrain().progress
-    assert system.versions.get(number=2).verdict == "unchecked"
-    assert versions.promoted(system).number == 1
+    version = system.versions.get(serving=True)
+    assert (version.number, version.verdict) == (2, "unchecked")
+    assert engine.made[version.folder].recipe == "cautious"
+
+
+def test_choosing_a_recipe_retrains_with_it(ready, system, volunteer, engine, work, admin_client):
+    assert SELF_TRAINING in dict(recipe_choices())
+    hold_out(ready, REFERENCES)
+    correct(ready, volunteer)
+    flagged = begin(ready, volunteer)
+    rounds.flag(flagged.round, flagged.pk, "other", "")
+    fields = {"name": system.name, "recipe": SELF_TRAINING}
+    admin_client.post(f"/admin/translation/system/{system.pk}/change/", fields)
+    work()
+    (made,) = engine.made.values()
+    assert made.recipe == SELF_TRAINING
+    assert made.source_text == [f"Uutinen {n}." for n in range(3, 12)]
 
 
 def test_with_real_moses_the_job_says_to_export_the_model(ready, system, engine, retrain):
@@ -86,6 +144,15 @@ def test_with_real_moses_the_job_says_to_export_the_model(ready, system, engine,
     engine.switches_models = False
     assert "export_model --model" in retrain().progress
     assert system.versions.get(number=2).promoted_at is None
+
+
+def test_a_version_that_an_admin_promotes_during_a_run_stays(ready, system, engine, retrain):
+    hold_out(ready, REFERENCES)
+    engine.next_table = REFERENCES
+    retrain()
+    engine.while_adapting = lambda: versions.promote(system.versions.get(number=1))
+    assert "Version 3 is not promoted" in retrain().progress
+    assert system.versions.get(serving=True).number == 1
 
 
 def test_a_candidate_that_breaks_leaves_nothing_behind_and_is_not_retried(
@@ -107,44 +174,3 @@ def test_flagged_and_retired_sentences_do_not_train(ready, system, volunteer, en
     jobs.request(system, Job.Kind.RETRAIN)
     work()
     assert engine.adapted == [("base", [Example("Uutinen 2.", "C.")])]
-
-
-def test_volunteers_never_get_imported_held_out_sentences(ready, work):
-    hold_out(ready, REFERENCES)
-    curation.request_translations(ready)
-    work()
-    reader = make_volunteer("volunteer2")
-    assert {correct(ready, reader).sentence.held_out for _ in range(8)} == {False}
-    assert rounds.start(ready, reader, 10) is None
-
-
-def test_a_held_out_sentence_bars_its_wording_and_its_document(project):
-    hold_out(project, REFERENCES, document="article 1")
-    free = Example("Muu lause.", "x", document="article 2")
-    barred = [Example("KOE 3!", "x"), Example("Naapuri.", "x", document="article 1")]
-    assert held_out.split(project, [*barred, free]).training == [free]
-
-
-def test_without_references_about_a_tenth_of_the_corrections_is_held_out(project):
-    corrections = [Example(f"Lause {n}.", target) for n in range(1000) for target in "ab"]
-    split = held_out.split(project, corrections)
-    assert 70 <= len(split.references) <= 130
-    assert all(targets == ["a", "b"] for targets in split.references.values())
-    assert len(split.training) == 2 * (1000 - len(split.references))
-
-
-examples = st.builds(
-    lambda number, style, document: Example(style(f"Lause {number}"), "x", document=document),
-    st.integers(0, 30),
-    st.sampled_from([str, str.upper, "{}!".format]),
-    st.one_of(st.just(""), st.integers(0, 30).map(str)),
-)
-
-
-@given(st.lists(examples, max_size=60), st.lists(examples, max_size=60))
-@hypothesis_settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-def test_what_is_held_out_stays_held_out_and_out_of_training(project, early, late):
-    before, after = held_out.split(project, early), held_out.split(project, early + late)
-    assert before.references.keys() <= after.references.keys()
-    tested = {source.lower().rstrip("!") for source in after.references}
-    assert tested.isdisjoint(each.source.lower().rstrip("!") for each in after.training)

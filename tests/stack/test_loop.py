@@ -76,3 +76,48 @@ def test_corrections_teach_the_model_a_word_and_reach_the_export(shell, page):
     assert [(each["source"], each["target"]) for each in records] == news[:10]
     wait_until(lambda: site.down() == [])
     assert "Traceback" not in site.log.read_text()
+
+
+def test_a_trusted_correction_reaches_the_next_sentences_until_it_is_rejected(shell, page):
+    news = pairs({"Hirvi": "moose"})
+    write_corpus(shell.folder / "base", pairs(ANIMALS))
+    write_corpus(shell.folder / "news", news[:15])
+    write_corpus(shell.folder / "check", news[15:])
+    own_text = ("--corpus", "base", "--sentences", "news.fi", "--held-out", "check")
+    site = shell.launch("demo", "--langs", "fi-en", *own_text)
+    # With the scheduler gone, nothing that follows can be waiting for a tick or a periodic run.
+    (scheduler,) = (pid for pid, args in site.children().items() if args.endswith(" beat"))
+    os.kill(scheduler, signal.SIGSTOP)
+
+    def wait_for_last_sentence(word):
+        def shown():
+            page.goto(f"{site.url}admin/translation/sentence/")
+            page.get_by_role("link", name=news[14][0]).click()
+            return word in page.locator("#translations-group").inner_text()
+
+        wait_until(shown)
+
+    try:
+        page.goto(f"{site.url}admin/")
+        for label, value in zip(("Username", "Password"), site.login.split(" / "), strict=True):
+            page.get_by_label(label).fill(value)
+        press(page, "Enter")
+        wait_for_last_sentence("Hirvi")
+
+        page.goto(site.url)
+        page.get_by_role("button", name="Review 10 sentences").click()
+        expect(page.locator("html")).to_have_class("keys-work")
+        press(page, "2")
+        press(page, "3")
+        page.locator("textarea").fill(news[0][1])
+        press(page, "Control+Enter")
+        wait_for_last_sentence(news[14][1])
+
+        page.goto(f"{site.url}admin/feedback/review/?step__exact=done")
+        page.locator("#action-toggle").check()
+        page.locator("select[name=action]").select_option("reject")
+        page.get_by_role("button", name="Go").click()
+        wait_for_last_sentence("Hirvi")
+    finally:
+        os.kill(scheduler, signal.SIGCONT)
+    assert "Traceback" not in site.log.read_text()

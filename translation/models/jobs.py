@@ -8,7 +8,10 @@ from translation.models.systems import System
 class Job(models.Model):
     class Kind(models.TextChoices):
         TRANSLATE = "translate"
+        UPDATE = "update"
         RETRAIN = "retrain"
+        EXPERIMENT = "experiment"
+        SECOND_ROUND = "second_round"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -19,7 +22,7 @@ class Job(models.Model):
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     system = models.ForeignKey(System, models.CASCADE, related_name="jobs")
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=15, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     progress = models.TextField(blank=True)
     log = models.TextField(blank=True)
@@ -35,13 +38,15 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["system", "kind"],
-                condition=models.Q(state__in=["queued", "running"]),
+                condition=models.Q(
+                    state__in=["queued", "running"], kind__in=["translate", "update", "retrain"]
+                ),
                 name="one_active_job",
             )
         ]
 
     def __str__(self) -> str:
-        return f"Job {self.pk} ({self.kind})"
+        return f"Job {self.pk} ({self.get_kind_display().lower()})"
 
 
 class Heartbeat(models.Model):

@@ -24,7 +24,7 @@ class Project(models.Model):
     retrain_after = models.PositiveIntegerField(
         default=100,
         validators=[MinValueValidator(1)],
-        help_text="Retrain when this many new corrections have arrived.",
+        help_text="Retrain when this many new corrections have arrived. Trusted ones do not wait.",
     )
 
     class Meta:

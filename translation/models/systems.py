@@ -3,20 +3,39 @@
 from pathlib import Path
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 
+from translation.engine.recipe_names import RECIPES
 from translation.models.projects import Project, Sentence
 
 
+def recipe_choices() -> list[tuple[str, str]]:
+    return [(name, f"{name}: {description}") for name, description in RECIPES.items()]
+
+
 class System(models.Model):
+    NAME_LENGTH = 100
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="systems")
-    name = models.CharField(max_length=100)
+    name = models.CharField(max_length=NAME_LENGTH, help_text="Volunteers never see it.")
+    recipe = models.CharField(
+        max_length=30,
+        choices=recipe_choices,
+        default="auto",
+        help_text="How it learns from corrections. Changing it starts a retraining.",
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="system_name")]
 
     def __str__(self) -> str:
         return f"{self.project}: {self.name}"
+
+    def clean(self) -> None:
+        """The admin's form leaves the project out, so Django does not check this constraint."""
+        if System.objects.filter(project=self.project, name=self.name).exclude(pk=self.pk).exists():
+            raise ValidationError({"name": "The project has another system of this name."})
 
     def lock(self) -> None:
         """Until the transaction ends, make others wait who change its jobs or versions."""
@@ -31,14 +50,24 @@ class ModelVersion(models.Model):
         NO_WORSE = "no_worse"
         WORSE = "worse"
         UNCHECKED = "unchecked"
+        INSTANT = "instant", "Instant update"
 
     system = models.ForeignKey(System, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
-    folder = models.CharField(max_length=100)
+    folder = models.CharField(max_length=100, help_text="Empty once it has been discarded.")
     format = models.PositiveSmallIntegerField("folder format")
     trained_on = models.JSONField()
     baseline = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    parent = models.ForeignKey(
+        "self",
+        models.RESTRICT,
+        null=True,
+        related_name="+",
+        help_text="The promoted version that an instant update takes its weights from.",
+    )
+    recipe = models.CharField(max_length=30, blank=True)
     corrections = models.PositiveIntegerField(default=0)
+    learned = models.JSONField(default=list, help_text="The ids of those corrections' reviews.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     verdict = models.CharField(max_length=10, choices=Verdict)
@@ -47,10 +76,18 @@ class ModelVersion(models.Model):
     bleu = models.FloatField("BLEU", null=True)
     chrf = models.FloatField("chrF", null=True)
     signature = models.TextField(blank=True)
+    comparisons = models.JSONField(default=list)
+    best = models.ForeignKey(
+        "self",
+        models.RESTRICT,
+        null=True,
+        related_name="+",
+        help_text="An earlier version that this one was not seen to match, and the next must.",
+    )
 
-    # The version promoted last is the one that should serve. It is marked as serving only once
-    # the decoder has answered with it, which real Moses, with its one fixed model, never does.
+    # See versions.py. Real Moses, with its one fixed model, never has a serving version.
     promoted_at = models.DateTimeField(null=True)
+    current_since = models.DateTimeField(null=True)
     serving = models.BooleanField(default=False)
 
     class Meta:
@@ -60,13 +97,21 @@ class ModelVersion(models.Model):
                 fields=["system"], condition=models.Q(serving=True), name="one_serving_version"
             ),
         ]
+        indexes = [models.Index(fields=["system", "current_since"], name="current_version")]
 
     def __str__(self) -> str:
         return f"Version {self.number}"
 
     @property
     def path(self) -> Path:
+        if not self.folder:
+            raise ValueError(f"{self} has been discarded")
         return Path(settings.MODELS_DIR, self.folder)
+
+    @property
+    def origin(self) -> "ModelVersion":
+        """The baseline that it was adapted from, or that it is."""
+        return self.baseline or self
 
 
 class Translation(models.Model):
@@ -84,20 +129,30 @@ class Translation(models.Model):
     text = models.TextField()
     unknown = models.JSONField(default=list, help_text="Spans of untranslated words.")
     seen = models.BooleanField(default=False)
+    second_round = models.ForeignKey(
+        "SecondRound", models.CASCADE, null=True, related_name="translations"
+    )
 
-    # These put everything that choosing the next translation needs into one index. The first two
-    # repeat the sentence's project and whether it is active.
+    # These put everything that choosing the next translation needs into one index. The first three
+    # repeat the sentence's project, whether it is active, and whether this is in a second round.
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     in_pool = models.BooleanField(default=True)
+    goes_first = models.BooleanField(default=False)
     claims = models.PositiveSmallIntegerField(default=0, help_text="Reviews done or under way.")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["sentence", "system"], name="one_translation_a_system")
+            models.UniqueConstraint(
+                fields=["sentence", "system"],
+                condition=models.Q(second_round=None),
+                name="one_translation_a_system",
+            )
         ]
         indexes = [
             models.Index(
-                fields=["project", "claims", "id"], condition=models.Q(in_pool=True), name="pool"
+                fields=["project", "claims", "-goes_first", "sentence"],
+                condition=models.Q(in_pool=True),
+                name="pool",
             )
         ]
 

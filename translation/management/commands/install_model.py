@@ -12,8 +12,15 @@ class Command(site.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--model", type=Path, required=True, metavar="DIR")
         parser.add_argument("--project", required=True, metavar="SLUG")
+        parser.add_argument(
+            "--system",
+            metavar="NAME",
+            help="the system to install it in; a new name adds a system, "
+            "which volunteers rate blind against the others",
+        )
 
     def handle(self, *args: Any, model: Path, project: str, **options: Any) -> None:
-        system = curation.find_project(project).systems.earliest("pk")
-        version = versions.install_baseline(system, model)
-        self.stdout.write(f"Installed {model} as version {version.number} of {project}.")
+        version = versions.install_baseline(
+            curation.find_project(project), model, options["system"]
+        )
+        self.stdout.write(f"Installed {model} as version {version.number} of {version.system}.")

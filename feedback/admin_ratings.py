@@ -1,0 +1,86 @@
+"""The admin's pages that say what volunteers preferred: systems, and second rounds."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.utils.html import format_html_join
+
+from feedback import ratings
+from feedback.ratings import Contest
+from translation import jobs, studies
+from translation.admin_base import ReadOnlyAdmin, link, reporting_mistakes
+from translation.models import Job, SecondRound, System
+
+
+def _table(contests: list[Contest]) -> str:
+    return render_to_string("admin/parts/contests.html", {"contests": contests})
+
+
+@admin.register(System)
+class SystemAdmin(admin.ModelAdmin[System]):
+    list_display = ["name", "project", "recipe", "serving"]
+    list_filter = ["project"]
+    list_select_related = ["project"]
+    fields = ["project", "name", "recipe", "serving", "mean_ratings"]
+    readonly_fields = ["project", "serving", "mean_ratings"]
+    actions = ["second_round"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False  # a system comes with its baseline, from `install_model --system`
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: System, form: Any, change: bool) -> None:
+        obj.save()
+        if "recipe" in form.changed_data:
+            jobs.request(obj, Job.Kind.RETRAIN)
+
+    @admin.display
+    def serving(self, system: System) -> str:
+        version = system.versions.filter(serving=True).first()
+        return link(version) if version else "-"
+
+    @admin.display
+    def mean_ratings(self, system: System) -> str:
+        rivals = system.project.systems.exclude(pk=system.pk).order_by("pk")
+        tables = ([_table(ratings.of_systems(system, rival))] for rival in rivals)
+        return format_html_join("", "{}", tables) or (
+            "There is no other system to compare with. `mtreview install_model --system` adds one."
+        )
+
+    @admin.action(
+        description="Start a blind second round: baseline against serving", permissions=["change"]
+    )
+    def second_round(self, request: HttpRequest, systems: QuerySet[System]) -> None:
+        for system in systems:
+            with reporting_mistakes(request):
+                started = studies.start_against_baseline(system)
+                messages.info(request, link(started, "{} has started."))
+
+
+@admin.register(SecondRound)
+class SecondRoundAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "system", "old", "new", "progress"]
+    list_filter = ["job__system__project"]
+    list_select_related = ["job__system__project", "old", "new"]
+    fields = ["system", "old", "new", "job", "progress", "mean_ratings"]
+
+    @admin.display
+    def system(self, second_round: SecondRound) -> System:
+        return second_round.job.system
+
+    @admin.display
+    def progress(self, second_round: SecondRound) -> str:
+        job, translations = second_round.job, second_round.translations.filter(in_pool=True)
+        if job.state != Job.State.DONE:
+            return job.progress or job.get_state_display()
+        taken = translations.filter(claims__gt=0).count()
+        return f"Volunteers have taken {taken} of {translations.count()} translations."
+
+    @admin.display
+    def mean_ratings(self, second_round: SecondRound) -> str:
+        return _table(ratings.of_second_round(second_round))

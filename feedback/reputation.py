@@ -1,0 +1,61 @@
+"""How much a volunteer's corrections weigh in training.
+
+Everything known about a volunteer is counted as evidence for or against them, and their
+reputation is twice the share that is for: the mean of a beta distribution, scaled so that no
+evidence gives 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from statistics import fmean
+
+from django.db.models import QuerySet
+
+from feedback.models import Review, Volunteer
+from translation.models import Project
+
+ORDINARY = 1.0
+PRIOR = 5.0  # on each side, so that one decision moves nobody far
+TRUST = 10.0
+DECISIONS: dict[str, float] = {Review.Decision.ACCEPTED: 1.0, Review.Decision.REJECTED: -3.0}
+AGREEING = 1.0  # the most, on the five-point scales, that two raters differ by who agree
+
+Evidence = Iterator[tuple[int, float]]  # a volunteer's id, and an amount for or against them
+
+
+def reputations(project: Project) -> dict[int, float]:
+    """By volunteer id, a weight between 0 and 2. Anyone who is missing is ordinary."""
+    reviews = project.reviews.filter(step=Review.Step.DONE, volunteer__excluded=False)
+    good: defaultdict[int, float] = defaultdict(lambda: PRIOR)
+    bad: defaultdict[int, float] = defaultdict(lambda: PRIOR)
+    for volunteer, amount in (*_trust(), *_decisions(reviews), *_agreement(reviews)):
+        (good if amount > 0 else bad)[volunteer] += abs(amount)
+    return {each: 2 * good[each] / (good[each] + bad[each]) for each in {*good, *bad}}
+
+
+def _trust() -> Evidence:
+    for volunteer in Volunteer.objects.filter(trusted=True).values_list("pk", flat=True):
+        yield volunteer, TRUST
+
+
+def _decisions(reviews: QuerySet[Review]) -> Evidence:
+    for volunteer, decision in reviews.exclude(decision="").values_list("volunteer", "decision"):
+        yield volunteer, DECISIONS[decision]
+
+
+def _agreement(reviews: QuerySet[Review]) -> Evidence:
+    """How many more times than is usual in the project each has agreed with their co-raters."""
+    rows = reviews.order_by("translation").values_list(
+        "translation", "volunteer", "intelligibility", "accuracy"
+    )
+    shares: defaultdict[int, list[float]] = defaultdict(list)
+    for _, group in groupby(rows, key=lambda row: row[0]):
+        ratings = {row[1]: ((row[2] or 0) + (row[3] or 0)) / 2 for row in group}
+        for volunteer, own in ratings.items():
+            if others := [rating for other, rating in ratings.items() if other != volunteer]:
+                shares[volunteer].append(fmean(abs(own - rating) <= AGREEING for rating in others))
+    if shares:
+        usual = fmean(share for own in shares.values() for share in own)
+        for volunteer, agreed in shares.items():
+            yield volunteer, sum(agreed) - usual * len(agreed)

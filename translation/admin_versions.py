@@ -1,0 +1,72 @@
+"""The admin's list of model versions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from translation import studies, versions
+from translation.admin_base import ReadOnlyAdmin, link, reporting_mistakes
+from translation.engine.errors import InputError
+from translation.models import ModelVersion
+
+
+class ReplacedFilter(admin.SimpleListFilter):
+    """Each trusted correction makes a version, and those would bury the ones that were checked."""
+
+    title = "replaced instant updates"
+    parameter_name = "replaced"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("shown", "Shown")]
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        default, *others = super().choices(changelist)
+        yield from ({**default, "display": "Hidden"}, *others)
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset if self.value() else queryset.filter(Q(parent=None) | Q(serving=True))
+
+
+@admin.register(ModelVersion)
+class ModelVersionAdmin(ReadOnlyAdmin):
+    list_display = [
+        *("__str__", "system", "serving", "verdict", "recipe"),
+        *("corrections", "bleu", "chrf"),
+    ]
+    list_filter = ["system__project", "verdict", ReplacedFilter]
+    list_select_related = ["system__project"]
+    actions = ["promote", "second_round"]
+    fieldsets = [
+        (None, {"fields": ["system", "created_at", "promoted_at", "serving", "folder"]}),
+        ("Check", {"fields": ["verdict", "reason", "held_out", "scores", "best", "signature"]}),
+        ("Made from", {"fields": ["baseline", "parent", "recipe", "corrections", "trained_on"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ModelVersion]:
+        return super().get_queryset(request).defer("learned")
+
+    @admin.display
+    def scores(self, version: ModelVersion) -> str:
+        rows = version.comparisons
+        return render_to_string("admin/parts/comparisons.html", {"rows": rows}) if rows else "-"
+
+    @admin.action(description="Promote the selected version", permissions=["act"])
+    def promote(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> None:
+        with reporting_mistakes(request):
+            if chosen.count() != 1:
+                raise InputError("Select exactly one version.")
+            version = chosen.get()
+            versions.promote(version)
+            messages.info(request, f"{version} will serve, with the trusted corrections added.")
+
+    @admin.action(description="Start a blind second round of two versions", permissions=["act"])
+    def second_round(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> None:
+        with reporting_mistakes(request):
+            if chosen.count() != 2:
+                raise InputError("Select exactly two versions.")
+            started = studies.start_second_round(*chosen.order_by("number"))
+            messages.info(request, link(started, "{} has started."))

@@ -1,0 +1,42 @@
+"""Questions that a curator puts to a system. Each is answered by a job of its own."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from translation.models.jobs import Job
+from translation.models.systems import ModelVersion, System
+
+
+class Experiment(models.Model):
+    """A cross-validation of recipes on the project's corrections."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="experiments")
+    recipes = models.JSONField()
+    folds = models.PositiveSmallIntegerField(
+        default=10, validators=[MinValueValidator(2), MaxValueValidator(100)]
+    )
+    seed = models.PositiveIntegerField(default=0, help_text="The same seed gives the same report.")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="experiment")
+    folder = models.CharField(max_length=100, blank=True)
+
+    def __str__(self) -> str:
+        return f"Experiment {self.pk}"
+
+    def files(self) -> dict[str, Path]:
+        """The report's files by name. There are none until it is finished."""
+        found = Path(settings.EXPERIMENTS_DIR, self.folder).glob("*") if self.folder else ()
+        return {path.name: path for path in sorted(found)}
+
+
+class SecondRound(models.Model):
+    """Two versions' translations of the same sentences, put before volunteers blind."""
+
+    old = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
+    new = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="second_round")
+
+    def __str__(self) -> str:
+        return f"Second round {self.pk}"

@@ -1,0 +1,79 @@
+"""The blind second round: two versions' translations of fresh sentences go into the pool."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from translation.decoding import Decoder, UntranslatableError, wait_for_service
+from translation.engine.errors import InputError
+from translation.engine.text.normalise import normalise
+from translation.jobs import Run
+from translation.models import ModelVersion, Sentence, System, Translation
+from translation.moses.translator import Output
+
+SIZE = 50  # sentences, and so twice as many translations to rate
+MOST_TRIED = 20 * SIZE
+
+
+def prepare(run: Run) -> str:
+    second_round = run.job.second_round
+    if second_round.translations.exists():
+        return "An earlier attempt put the sentences before volunteers."
+    if not wait_for_service(run).versions:
+        raise InputError("The decoder at MOSES_URL serves one fixed model, and this takes two.")
+    sides = [second_round.old, second_round.new]
+    pairs, tried = _differing(run, sides)
+    if not pairs:
+        raise InputError(
+            f"The two versions translate all {tried:,} sentences that were tried alike."
+            if tried
+            else "It takes sentences that no volunteer has seen, and none is left. Import more."
+        )
+    with transaction.atomic():
+        # A curator may have retired or reworded one meanwhile.
+        unchanged = _fresh(run.system).filter(digest__in=[sentence.digest for sentence in pairs])
+        sentences = list(
+            unchanged.select_for_update(no_key=True).filter(pk__in=[s.pk for s in pairs])
+        )
+        run.log(f"The versions differ on {len(pairs):,} of {tried:,} sentences.")
+        Translation.objects.bulk_create(
+            Translation(
+                project=run.system.project,
+                system=run.system,
+                sentence=sentence,
+                version=version,
+                text=output.text,
+                unknown=output.unknown,
+                second_round=second_round,
+                goes_first=True,
+            )
+            for sentence in sentences
+            for version, output in zip(sides, pairs[sentence], strict=True)
+        )
+    return f"Both translations of {len(sentences):,} sentences are next in line for volunteers."
+
+
+def _fresh(system: System) -> QuerySet[Sentence]:
+    """Neither version can have learned these, and every volunteer can judge them blind."""
+    taken = Translation.objects.filter(Q(seen=True) | Q(goes_first=True), sentence=OuterRef("pk"))
+    return system.project.sentences.filter(
+        ~Exists(taken), status=Sentence.Status.ACTIVE, held_out=False
+    )
+
+
+def _differing(run: Run, sides: list[ModelVersion]) -> tuple[dict[Sentence, list[Output]], int]:
+    """A random sample of the sentences that the versions disagree on, and how many were tried."""
+    decoders = [Decoder(run, version.path) for version in sides]
+    pairs: dict[Sentence, list[Output]] = {}
+    tried = 0
+    for sentence in _fresh(run.system).order_by("?")[:MOST_TRIED]:
+        try:
+            outputs = [decoder.translate(sentence.text) for decoder in decoders]
+        except UntranslatableError:
+            continue
+        tried += 1
+        old, new = (normalise(output.text) for output in outputs)
+        if old and new and old != new:
+            pairs[sentence] = outputs
+        if len(pairs) == SIZE:
+            break
+    return pairs, tried

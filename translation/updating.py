@@ -1,0 +1,98 @@
+"""The instant update: the promoted version, plus what is trusted and less what is withdrawn.
+
+It works out what should serve from the present state alone, so it does not matter what asked for
+it, or how often.
+"""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+from django.db import transaction
+
+from translation import held_out, versions
+from translation.decoding import Decoder, UntranslatableError, wait_for_service
+from translation.engine.errors import InputError
+from translation.engine.examples import Example
+from translation.jobs import Run
+from translation.lessons import CAUTIOUS, Correction, Lesson
+from translation.models import ModelVersion
+
+REHEARSED_SENTENCES = 10
+_warm: set[str] = set()  # the folders of the baselines that this process has adapted
+
+
+def update(run: Run, corrections: Sequence[Correction]) -> str:
+    promoted = versions.promoted(run.system)
+    current = versions.current(run.system) or promoted
+    if not wait_for_service(run).versions:
+        _switch(run, promoted, promoted)
+        return "The decoder at MOSES_URL serves one fixed model, which cannot be updated."
+
+    checked = set(promoted.learned)
+    split = held_out.Split(run.system.project, corrections)
+    lesson = split.lesson(promoted.recipe or CAUTIOUS, lambda c: c.trusted or c.id in checked)
+    wanted, had = {correction.id for correction in lesson.corrections}, set(current.learned)
+    ready = [promoted, promoted.origin, *([current] if current.parent_id == promoted.pk else [])]
+    version = next((each for each in ready if set(each.learned) == wanted), None)
+    if version:
+        _switch(run, promoted, version)
+        _rehearse(run, promoted.origin, split)
+    else:
+        try:
+            version = _build(run, promoted, lesson)
+        except Exception:
+            if not had <= wanted:  # what is withdrawn goes, even if the rest cannot be learnt
+                _switch(run, promoted, promoted if checked <= wanted else promoted.origin)
+            raise
+    return (
+        f"{version} is up to date. Corrections: {len(wanted):,} learned, {len(wanted - had):,} "
+        f"just added, {len(had - wanted):,} just withdrawn, {len(split.training) - len(wanted):,} "
+        f"waiting for the periodic run, {len(corrections) - len(split.training):,} held out."
+    )
+
+
+def _build(run: Run, promoted: ModelVersion, lesson: Lesson) -> ModelVersion:
+    baseline = promoted.origin
+    with versions.new_folder(run.system) as folder:
+        lesson.learn(baseline, folder, weights_from=None if promoted == baseline else promoted.path)
+        _warm.add(baseline.folder)
+        with transaction.atomic():
+            version = versions.record(
+                run.system,
+                folder,
+                verdict=ModelVersion.Verdict.INSTANT,
+                reason=f"Version {promoted.number}, plus trusted and less withdrawn corrections.",
+                baseline=baseline,
+                parent=promoted,
+                **lesson.fields(),
+            )
+            _switch(run, promoted, version)
+    return version
+
+
+@transaction.atomic
+def _switch(run: Run, promoted: ModelVersion, version: ModelVersion) -> None:
+    """Unless another version was promoted meanwhile, which has asked for the next update."""
+    run.system.lock()
+    if versions.promoted(run.system) == promoted and versions.current(run.system) != version:
+        run.log(f"Switching to version {version.number}.")
+        versions.make_current(version)
+
+
+def _rehearse(run: Run, baseline: ModelVersion, split: held_out.Split) -> None:
+    """Load the engine and the baseline while nobody waits, by making a model to throw away."""
+    if baseline.folder in _warm:
+        return
+    with suppress(InputError, UntranslatableError), versions.new_folder(run.system) as folder:
+        lesson = split.lesson(CAUTIOUS)
+        if not lesson.corrections:
+            decoder = Decoder(run, baseline.path)
+            for text in list(islice(split.uncorrected(), REHEARSED_SENTENCES)):
+                lesson.corrections.append(
+                    Correction(0, Example(text, decoder.translate(text).text))
+                )
+        lesson.learn(baseline, folder)
+        shutil.rmtree(folder)
+        _warm.add(baseline.folder)
