@@ -14,7 +14,9 @@ from django.core.exceptions import ImproperlyConfigured
 from mtreview import data_folder
 
 # These turn files into files. They skip the site's start-up, so they need no database or secret.
-FILE_COMMANDS = frozenset({"adapt", "export_model", "moses", "preview", "train", "translate"})
+FILE_COMMANDS = frozenset(
+    {"adapt", "experiment", "export_model", "moses", "preview", "train", "translate"}
+)
 HELP = frozenset({"help", "--help", "-h"})
 
 

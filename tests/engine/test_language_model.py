@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tests.engine.toy import backoff_model, sentences
 from translation.engine.corpus import Text
 from translation.engine.lm.automaton import LanguageModel
+from translation.engine.lm.interpolation import fit_share, interpolate
 from translation.engine.lm.kneser_ney import estimate
 
 corpora = st.lists(sentences("abcde", 8), min_size=1, max_size=40)
@@ -40,3 +41,27 @@ def test_a_saved_model_scores_the_same(tmp_path):
     lm = LanguageModel.of(estimate(text, 3))
     lm.save(tmp_path)
     assert LanguageModel.load(tmp_path).score(text).tolist() == lm.score(text).tolist()
+
+
+@given(
+    corpora, st.lists(sentences("cdefg", 6), min_size=1, max_size=9), orders, sentences("abcfg", 4)
+)
+def test_a_mixture_sums_to_one_and_is_exact_on_seen_n_grams(first, second, order, history):
+    parts = [estimate(Text.of(corpus), order) for corpus in (first, second)]
+    mixture = interpolate(*parts, 0.3)
+    mixed, words = backoff_model(mixture), set(mixture.vocabulary.spellings) - {"<s>"}
+    assert sum(np.exp(mixed(history, word)) for word in words) == pytest.approx(1, abs=1e-4)
+    *context, word = ["<s>", *second[0]][: max(order, 2)][-order:]
+    ours, theirs = (
+        np.exp(backoff_model(part)(context, word)) * (word in part.vocabulary.spellings)
+        for part in parts
+    )
+    assert np.exp(mixed(context, word)) == pytest.approx(0.7 * ours + 0.3 * theirs, rel=1e-4)
+
+
+def test_the_mixtures_share_follows_the_held_out_text():
+    first, second = (
+        LanguageModel.of(estimate(Text.of([text]), 2)) for text in ("ababab", "xyxyxy")
+    )
+    held_out = Text.of(["xyxy" * 9] * 3 + ["abab" * 9])
+    assert fit_share(first, second, held_out) == pytest.approx(0.75, abs=0.02)

@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 from translation.engine.alignment.pharaoh import with_links
 from translation.engine.corpus import Text
+from translation.engine.examples import Example
+from translation.formats.corpus import read_corpus
 
 ROOT = Path(__file__).resolve().parents[2]
+DEMO = ROOT / "mtreview/demo_text"
 MTREVIEW = [sys.executable, str(ROOT / "manage.py")]
 LANGS = "fi", "en"
 PAIRS = [
@@ -34,6 +37,10 @@ def mtreview(*arguments, stdin=b"", cwd=None):
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done
+
+
+def demo_examples(name):
+    return [Example(*pair) for pair in read_corpus([str(DEMO / name)], LANGS)]
 
 
 def write_corpus(prefix, pairs):

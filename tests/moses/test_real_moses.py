@@ -1,15 +1,13 @@
 """Against the real programs, in the folder that MOSES_BIN names. See docs/moses.md."""
 
 import subprocess
-from importlib.resources import files
 from unittest.mock import ANY
 
 import pytest
 
-from tests.engine.toy import LANGS, MTREVIEW, mtreview
+from tests.engine.toy import DEMO, LANGS, MTREVIEW, demo_examples, mtreview
 from tests.moses.servers import only_loopback, serving
 from translation.engine.adaptation import adapt
-from translation.engine.examples import Example
 from translation.engine.model import LocalTranslator, open_model
 from translation.engine.text.pipeline import Pipeline
 from translation.engine.training import train
@@ -19,15 +17,12 @@ from translation.moses.client import call
 from translation.moses.export import export
 from translation.moses.translator import connect
 
-DEMO = files("mtreview") / "demo_text"
-
 
 @pytest.fixture(scope="module")
 def folder(moses_bin, tmp_path_factory):
     folder = tmp_path_factory.mktemp("real")
     train(read_corpus([str(DEMO / "baseline")], LANGS), LANGS, folder / "baseline")
-    examples = [Example(*pair) for pair in read_corpus([str(DEMO / "heldout")], LANGS)]
-    adapt(folder / "baseline", examples, folder / "adapted")
+    adapt(folder / "baseline", demo_examples("heldout"), folder / "adapted")
     for name in ("baseline", "adapted"):
         export(open_model(folder / name), folder / f"{name}-export")
     return folder

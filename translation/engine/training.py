@@ -84,16 +84,11 @@ def _write_phrase_table(folder: Path, bitext: Bitext, settings: Settings) -> Non
 def _features(settings: Settings) -> list[FeatureEntry]:
     """Moses's default weights, or ours, which are rounded from tunings on several corpora."""
     if settings.plain:
-        order, distortion, lm, word, phrase, table = [0.3] * 6, 0.3, 0.5, -1.0, 0.2, [0.2] * 4
+        order, table = [0.3] * 6, [0.2] * 4
+        distortion, lm, word, phrase = 0.3, 0.5, -1.0, 0.2
     else:
-        order, distortion, lm, word, phrase = (
-            [0.25, 0.3, 0.4, 0.45, 0.1, 0.4],
-            0.25,
-            0.5,
-            -1.3,
-            0.25,
-        )
-        table = [0.3, 0.25, 0.25, 0.15, 0.3]
+        order, table = [0.45, 0.2, 0.45, 0.45, 0.15, 0.4], [0.3, 0.3, 0.35, 0.25, 0.4]
+        distortion, lm, word, phrase = 0.3, 0.6, -1.4, 0.35
     return [
         FeatureEntry(Kind.REORDERING, "LexicalReordering0", order),
         FeatureEntry(Kind.DISTORTION, "Distortion0", [distortion]),

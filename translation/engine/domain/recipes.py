@@ -1,6 +1,6 @@
 """Each recipe as a function from Materials to the stages of a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,24 +13,22 @@ from translation.engine.model import Stages
 from translation.engine.phrases.table import PhraseTable
 
 Recipe = Callable[[Materials], Stages]
-_LanguageModels = list[tuple[LanguageModel, float]]  # each with its share of the baseline's weight
-_Tables = list[tuple[PhraseTable, float]]
+_Parts = list[tuple[LanguageModel | PhraseTable, float]]  # with shares of the baseline's weights
 
 # Before tuning, with this many words in-domain language models get half of their full share.
-_HALF_TRUST_WORDS = 3000
-_OVERLAY_WEIGHTS = 0.5, 0.3  # of the overlay table's two extra scores
+_HALF_TRUST_WORDS = 1500
+_WORD_BONUS = 0.2
+_OVERLAY_WEIGHTS = 0.8, 0.3  # of the overlay table's two extra scores
 
 
-def _stage(materials: Materials, lms: _LanguageModels, tables: _Tables) -> list[Feature]:
+def _stage(materials: Materials, lms: _Parts, tables: _Parts) -> list[Feature]:
     """The baseline's features, with these parts in place of its own."""
     features = []
     for feature in materials.baseline.features:
         if feature.part is None:
             features.append(feature)
             continue
-        parts: Sequence[tuple[LanguageModel | PhraseTable, float]]
-        parts = tables if feature.kind == Kind.TABLE else lms
-        for number, (part, share) in enumerate(parts):
+        for number, (part, share) in enumerate(tables if feature.kind == Kind.TABLE else lms):
             weights = tuple(share * weight for weight in feature.weights)
             if isinstance(part, PhraseTable) and part.scores.shape[1] > len(weights):
                 weights += _OVERLAY_WEIGHTS
@@ -51,14 +49,20 @@ def _post_editing(materials: Materials, lm: LanguageModel) -> Stages:
 
 
 def _cautious(materials: Materials) -> Stages:
-    baseline = materials.baseline
-    lms: _LanguageModels = [(baseline.lm, 1)]
-    if words := len(materials.prose.words):
-        trust = words / (words + _HALF_TRUST_WORDS)
-        lms = [(baseline.lm, 1 - 0.6 * trust), (materials.lm, 0.25 * trust)]
-        lms.append((materials.selected_lm, 0.35 * trust))
-    overlay = [(materials.overlay_table, 1.0)] if materials.examples else []
-    return [_stage(materials, lms, [(baseline.table, 1), *overlay])]
+    baseline, words = materials.baseline, len(materials.prose.words)
+    trust = words / (words + _HALF_TRUST_WORDS)
+    lms: _Parts = [(baseline.lm, 1 - 0.6 * trust)]
+    tables: _Parts = [(baseline.table, 1)]
+    if words:
+        lms += [(materials.lm, 0.3 * trust), (materials.selected_lm, 0.3 * trust)]
+    if materials.examples:
+        tables.append((materials.overlay_table, 1))
+    features = _stage(materials, lms, tables)
+    # Small language models make each word dearer, which would shorten the output.
+    longer = {Kind.WORD_PENALTY: -_WORD_BONUS * trust}
+    return [
+        [replace(f, weights=tuple(w + longer.get(f.kind, 0) for w in f.weights)) for f in features]
+    ]
 
 
 def _self_training(materials: Materials) -> Stages:

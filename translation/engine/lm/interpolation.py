@@ -74,11 +74,12 @@ class _Member:
         """This model's probability for each n-gram of the mixture."""
         rows = self._ngrams.rows[self._rows(order)]
         own = self._places[self._rows(order)] = np.searchsorted(keys, self.keys(order))
-        self._chances = self._backoffs[keys >> 32] * self._chances[suffixes]
-        self._chances[own] = np.exp(rows["probability"], dtype=float)
+        chances: Floats = self._backoffs[keys >> 32] * self._chances[suffixes]
+        chances[own] = np.exp(rows["probability"], dtype=float)
         self._backoffs = np.ones(len(keys))
         self._backoffs[own] = np.exp(rows["backoff"], dtype=float)
-        return self._chances
+        self._chances = chances
+        return chances
 
     def _rows(self, order: int) -> slice:
         return slice(*self._ngrams.order_ends[order - 1 : order + 1])

@@ -1,0 +1,1 @@
+"""Measures mtreview beside its peers, in one run. See docs/benchmarks.md."""

@@ -1,0 +1,49 @@
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import adaptation, decoding, scale, training
+from benchmarks.workspace import Workspace
+from translation.engine.parallel import cores
+
+
+def _learning(workspace: Workspace) -> None:
+    from benchmarks import learning
+
+    learning.run(workspace.data, workspace.model("auto"), workspace.folder)
+
+
+SECTIONS = {
+    "training": training.run,
+    "decoding": decoding.run,
+    "service": decoding.run_service,
+    "adaptation": adaptation.run,
+    "recipes": adaptation.run_recipes,
+    "experiment": adaptation.run_experiment,
+    "learning": _learning,
+    "scale": scale.run,
+}
+DEFAULT = ["training", "decoding", "service", "adaptation"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}")
+    parser.add_argument("--work", type=Path, help="keep models here, and use those it has")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - SECTIONS.keys():
+        parser.error(f"no section {', '.join(unknown)}")
+    data = Path(os.environ.get("MTREVIEW_SHARED") or "../shared").resolve() / "data"
+    if not data.is_dir():
+        print(f"Skipped: there is no benchmark data in {data}. Set MTREVIEW_SHARED.")
+        return
+    print(f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace(data, (options.work or Path(scratch)).resolve())
+        for name in options.sections or DEFAULT:
+            SECTIONS[name](workspace)
+
+
+main()

@@ -1,0 +1,67 @@
+"""A model, examples and recipes in, a report folder out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from translation.engine import storage
+from translation.engine.adaptation import open_baseline
+from translation.engine.domain.materials import Materials, usable_examples
+from translation.engine.errors import InputError
+from translation.engine.evaluation import BLEU
+from translation.engine.examples import Example
+from translation.engine.experiment.analysis import analyse, best
+from translation.engine.experiment.cross_validation import CrossValidation
+from translation.engine.experiment.report import Report, write_report
+from translation.engine.recipe_names import check_recipe
+from translation.engine.training import Progress, silent
+
+MAX_FOLDS = 50
+
+
+def run_experiment(
+    model: Path,
+    examples: Sequence[Example],
+    out: Path,
+    *,
+    recipes: Sequence[str],
+    folds: int = 10,
+    seed: int = 0,
+    tune: bool = False,
+    progress: Progress = silent,
+) -> None:
+    """Recipes are compared with B2, or if that is not among them with the first."""
+    recipes = list(dict.fromkeys(recipes))
+    for recipe in recipes:
+        check_recipe(recipe)
+    if not recipes or not 2 <= folds <= MAX_FOLDS or seed < 0:
+        raise InputError(
+            f"An experiment takes a recipe, 2 to {MAX_FOLDS} folds and a seed of 0 or more."
+        )
+    with storage.new_folder(out) as folder:
+        baseline = open_baseline(model)
+        usable = usable_examples(baseline, examples)
+        validation = CrossValidation(Materials(baseline, usable), folds, seed, tune)
+        sentences = validation.sentences
+        progress(f"Running {len(recipes)} recipes in {folds} folds of {len(usable):,} pairs")
+        testing, training = validation.run(recipes, progress)
+        progress("Scoring")
+        results = analyse(sentences, testing, training, seed)
+        reference = next((result for result in results if result.recipe == "B2"), results[0])
+
+        progress("Drawing the learning curve")
+        chosen = validation.curve_sentences
+
+        def bleu(lines: Sequence[str]) -> float:
+            return BLEU.score(BLEU.statistics(lines, [sentences.references[i] for i in chosen]))
+
+        points = validation.learning_curve(best(results).recipe, testing)
+        curve = [(size, bleu(lines)) for size, lines in points]
+        flat = bleu([testing[reference.recipe][i] for i in chosen])
+        langs, base = "–".join(baseline.manifest.langs), baseline.manifest.trained_on["pairs"]
+        summary = (
+            f"{len(usable):,} {langs} pairs of {len(sentences.sources):,} sentences, in {folds} "
+            f"folds with seed {seed}{', every recipe tuned' * tune}. "
+            f"{len(examples) - len(usable):,} more were left out as unusable. "
+            f"The baseline was trained on {base:,} pairs."
+        )
+        write_report(Report(summary, sentences, testing, results, reference, curve, flat), folder)

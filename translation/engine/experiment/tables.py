@@ -1,0 +1,60 @@
+"""A table of results as HTML, CSV and LaTeX. In each, text stays text."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+Cell = str | int | float
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+)
+_FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r"
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    decimals: int = 2
+
+    def _shown(self, cell: Cell) -> str:
+        return f"{cell:.{self.decimals}f}" if isinstance(cell, float) else str(cell)
+
+    @property
+    def _numeric(self) -> list[bool]:
+        first = self.rows[0] if self.rows else self.header
+        return [not isinstance(cell, str) for cell in first]
+
+    def html(self) -> str:
+        def row(tag: str, cells: Sequence[Cell]) -> str:
+            kinds = [' class="number"' * numeric for numeric in self._numeric]
+            both = zip(kinds, map(self._shown, cells), strict=True)
+            inside = "".join(f"<{tag}{kind}>{escape(text)}</{tag}>" for kind, text in both)
+            return f"<tr>{inside}</tr>\n"
+
+        body = "".join(row("td", cells) for cells in self.rows)
+        table = f"<table><thead>{row('th', self.header)}</thead><tbody>\n{body}</tbody></table>"
+        return f'<div class="scrolls" tabindex="0">{table}</div>'
+
+    def write_csv(self, path: Path) -> None:
+        def inert(cell: Cell) -> Cell:
+            if isinstance(cell, str):
+                return "'" + cell if cell.startswith(_FORMULA_STARTS) else cell
+            return round(cell, 6)
+
+        # The byte order mark is how Excel knows UTF-8.
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows([map(inert, cells) for cells in (self.header, *self.rows)])
+
+    def write_latex(self, path: Path) -> None:
+        header, *rows = (
+            " & ".join(self._shown(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
+            for cells in (self.header, *self.rows)
+        )
+        columns = "".join("r" if numeric else "l" for numeric in self._numeric)
+        body = f"\\hline\n{header}\\hline\n{''.join(rows)}\\hline\n"
+        path.write_text(f"\\begin{{tabular}}{{{columns}}}\n{body}\\end{{tabular}}\n", "utf-8")

@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from translation.engine.examples import Example
+from translation.engine.manifest import read_manifest
+from translation.engine.recipe_names import RECIPES, THESIS_RECIPES
+from translation.formats.corpus import read_corpus
+from translation.management import base
+
+
+class Command(base.Command):
+    help = "Cross-validate adaptation recipes, and write a report."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--model", type=Path, required=True, metavar="DIR")
+        add("--corpus", action="append", required=True, metavar="PREFIX", help="may be repeated")
+        add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the report")
+        add(
+            "--recipes",
+            nargs="+",
+            default=list(THESIS_RECIPES),
+            metavar="NAME",
+            help=f"any of {', '.join(RECIPES)} (default: the thesis's, B1 to P2)",
+        )
+        add("--folds", type=int, default=10)
+        add("--seed", type=int, default=0)
+        add("--tune", action="store_true", help="tune every recipe in every fold")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from translation.engine.experiment.runner import run_experiment
+
+        langs = read_manifest(options["model"]).langs
+        pairs = read_corpus(options["corpus"], langs, progress=self.progress)
+        run_experiment(
+            options["model"],
+            [Example(*pair) for pair in pairs],
+            options["out"],
+            recipes=" ".join(options["recipes"]).replace(",", " ").split(),
+            folds=options["folds"],
+            seed=options["seed"],
+            tune=options["tune"],
+            progress=self.progress,
+        )
+        self.progress(f"The report is {options['out'] / 'report.html'}")
