@@ -31,7 +31,7 @@ class Child:
             cwd=self._cwd,
             stdin=subprocess.PIPE,
             pass_fds=self._fds,
-            start_new_session=True,
+            process_group=0,  # not a session, between which Linux may ignore niceness
         )
 
     def send(self, signal_number: int) -> None:

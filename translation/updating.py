@@ -27,7 +27,7 @@ def update(run: Run, corrections: Sequence[Correction]) -> str:
     promoted = versions.promoted(run.system)
     current = versions.current(run.system) or promoted
     if not wait_for_service(run).versions:
-        _switch(run, promoted, promoted)
+        _switch(run, promoted)
         return "The decoder at MOSES_URL serves one fixed model, which cannot be updated."
 
     checked = set(promoted.learned)
@@ -37,14 +37,14 @@ def update(run: Run, corrections: Sequence[Correction]) -> str:
     ready = [promoted, promoted.origin, *([current] if current.parent_id == promoted.pk else [])]
     version = next((each for each in ready if set(each.learned) == wanted), None)
     if version:
-        _switch(run, promoted, version)
+        _switch(run, version)
         _rehearse(run, promoted.origin, split)
     else:
         try:
             version = _build(run, promoted, lesson)
         except Exception:
             if not had <= wanted:  # what is withdrawn goes, even if the rest cannot be learnt
-                _switch(run, promoted, promoted if checked <= wanted else promoted.origin)
+                _switch(run, promoted if checked <= wanted else promoted.origin)
             raise
     return (
         f"{version} is up to date. Corrections: {len(wanted):,} learned, {len(wanted - had):,} "
@@ -68,15 +68,15 @@ def _build(run: Run, promoted: ModelVersion, lesson: Lesson) -> ModelVersion:
                 parent=promoted,
                 **lesson.fields(),
             )
-            _switch(run, promoted, version)
+            _switch(run, version)
     return version
 
 
 @transaction.atomic
-def _switch(run: Run, promoted: ModelVersion, version: ModelVersion) -> None:
-    """Unless another version was promoted meanwhile, which has asked for the next update."""
+def _switch(run: Run, version: ModelVersion) -> None:
+    """Even if another version was promoted meanwhile: that has asked for the next update."""
     run.system.lock()
-    if versions.promoted(run.system) == promoted and versions.current(run.system) != version:
+    if versions.current(run.system) != version:
         run.log(f"Switching to version {version.number}.")
         versions.make_current(version)
 

@@ -165,11 +165,7 @@ def discard_replaced() -> None:
         system = version.system
         running = system.jobs.filter(state=Job.State.RUNNING).exclude(kind=Job.Kind.EXPERIMENT)
         in_use_since = running.aggregate(first=Min("started_at"))["first"] or timezone.now()
-        settled = system.versions.filter(current_since__lte=in_use_since - GRACE)
-        # One that was overtaken while it was being made has never been current.
-        if (
-            not version.current_since
-            or settled.filter(current_since__gt=version.current_since).exists()
-        ):
+        successors = system.versions.filter(current_since__gt=version.current_since)
+        if successors.filter(current_since__lte=in_use_since - GRACE).exists():
             shutil.rmtree(version.path, ignore_errors=True)
             on_disk.filter(pk=version.pk).update(folder="", learned=[])
