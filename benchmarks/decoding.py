@@ -96,13 +96,12 @@ def run_service(workspace: Workspace) -> None:
             raw,
         ),
     }
-    rows = [
-        (
-            name,
-            f"{statistics.median(timing.run(*start, folder).seconds for _ in range(REPEATS)):.2f} s",
+    rows = []
+    for name, (command, text) in starts.items():
+        seconds = statistics.median(
+            timing.run(command, text, folder).seconds for _ in range(REPEATS)
         )
-        for name, start in starts.items()
-    ]
+        rows.append((name, f"{seconds:.2f} s"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
 

@@ -36,7 +36,7 @@ def run(workspace: Workspace) -> None:
         "Europarl's size": [
             [
                 (draw.randrange(len(_VARIANTS)), i)
-                for i in draw.choices(short, k=draw.choice((1, 2, 3, 4, 4, 6)))
+                for i in draw.choices(short, k=draw.choice((1, 2, 3, 4, 6, 8)))
             ]
             for _ in range(865_000)
         ],

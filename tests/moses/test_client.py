@@ -60,7 +60,7 @@ def test_every_recorded_reply_of_moses_and_moses2_is_read(shared):
     rows = [row for row in rows if "reply" in row and row["request"]["text"].startswith("keski")]
     replies = iter(row["reply"] for row in rows)
     with stand_in(lambda request: next(replies)) as url:
-        decoded = [decode(url, row["request"]["text"].split())[0] for row in rows]
+        decoded = [decode(url, row["request"]["text"].split())[0].words for row in rows]
     assert len(decoded) > 5
     assert decoded == [decoded[0]] * len(rows)
 

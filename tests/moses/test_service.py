@@ -137,3 +137,9 @@ def test_the_service_listens_on_one_loopback_address_and_names_a_taken_port(url,
         socket.create_connection(("127.0.0.2", port), timeout=5)
     done = mtreview("moses", "--server", "--server-port", port, "--models", models)
     assert f"Cannot listen on 127.0.0.1:{port}" in done.stderr
+
+
+def test_a_word_is_looked_up_in_the_models_own_lexicon(url, models):
+    translator = connect(url, LANGS, models / "v1")
+    assert translator.look_up("Kalaa")[0] == "fish"
+    assert translator.look_up("perunaa") == translator.look_up(" ") == []

@@ -42,3 +42,8 @@ def heaviest(groups: NDArray[Any], weights: NDArray[Any]) -> Ints:
     """For each distinct group, in sorted order, the index of its first heaviest member."""
     order = np.lexsort((-weights, groups))
     return order[run_starts(groups[order])]
+
+
+def spellings(letters: Ints) -> list[str]:
+    """The words of a stored vocabulary, which is UTF-8 with a space after each."""
+    return letters.tobytes().decode().split(" ")[:-1]

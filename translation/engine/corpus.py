@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from translation.engine import storage
-from translation.engine.arrays import Flags, Ints, Keys, offsets, ranges
+from translation.engine.arrays import Flags, Ints, Keys, offsets, ranges, spellings
 from translation.engine.hashing import word_keys
 
 
@@ -38,7 +38,7 @@ class Vocabulary:
 
     @cached_property
     def spellings(self) -> list[str]:
-        return self.letters.tobytes().decode().split(" ")[:-1]
+        return spellings(self.letters)
 
     def joined(self, other: "Vocabulary") -> tuple["Vocabulary", Ints]:
         """These words with their ids and then the other's new ones, and the other's ids in that."""

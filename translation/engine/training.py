@@ -1,7 +1,6 @@
 """Sentence pairs in, a baseline model folder out."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -40,7 +39,7 @@ def train(
     alignment: Sequence[str] | None = None,
     progress: Progress = silent,
 ) -> None:
-    with storage.new_folder(out) as folder, ThreadPoolExecutor(1) as pool:
+    with storage.new_folder(out) as folder:
         baseline = folder / BASELINE
         settings, source, target = prepare(pairs, langs, settings, baseline, progress)
         usable = trainable(source, target, settings.max_length)
@@ -50,13 +49,13 @@ def train(
                 "side. The corpus must have one sentence a line."
             )
         for_lm = balanced(source, target) if alignment is None else target.lengths > 0
-        monolingual = pool.submit(_write_language_model, baseline, target, for_lm, settings)
+        progress("Estimating the language model")
+        _write_language_model(baseline, target, for_lm, settings)
         if alignment is None:
             progress(f"Aligning the {settings.units.partition('-')[0]} of {usable.sum():,} pairs")
             bitext = align(source.select(usable), target.select(usable), chains=settings.chains)
         else:
             bitext = with_links(source, target, alignment)
-        monolingual.result()
         progress("Extracting and scoring phrases")
         _write_phrase_table(baseline / "table", bitext, settings)
         progress("Writing the model")

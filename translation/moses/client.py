@@ -26,6 +26,11 @@ class Service(NamedTuple):
     versions: bool  # whether it serves models by name; real Moses has one fixed model
 
 
+class Hypothesis(NamedTuple):
+    words: list[str]
+    unknown: list[int] | None  # positions of the unknown words, if the decoder says
+
+
 def probe(url: str) -> Service:
     try:
         methods = call(url, "system.listMethods", timeout=PROBE_TIMEOUT)
@@ -70,14 +75,22 @@ def call(url: str, method: str, *arguments: Any, timeout: float = TRANSLATE_TIME
         raise DecoderUnavailable(f"The decoder at {where} did not answer: {error}") from error
 
 
-def decode(url: str, tokens: Sequence[str]) -> tuple[list[str], list[int] | None]:
-    """Translate escaped tokens. Also gives the unknown words' positions, if the decoder says."""
-    # Options are strings, as a boolean can kill real Moses.
-    reply = call(url, "translate", {"text": " ".join(tokens), "report-unknown": "true"})
-    if not isinstance(reply, dict) or not isinstance(reply.get("text"), str):
-        raise DecoderFault("The decoder's reply has no text.")
-    source = set(tokens)
-    words = [word for word in reply["text"].split() if not _SPAN_MARK.fullmatch(word)]
+def decode(url: str, tokens: Sequence[str], count: int = 1) -> list[Hypothesis]:
+    """Translate escaped tokens: up to `count` wordings, best first. moses2 gives only one."""
+    # Switches are strings, as a boolean can kill real Moses.
+    request: dict[str, str | int] = {"text": " ".join(tokens), "report-unknown": "true"}
+    if count > 1:
+        request |= {"nbest": count, "nbest-distinct": "true"}
+    reply = call(url, "translate", request)
+    try:
+        items = [(item["hyp"], item) for item in reply.get("nbest", ())][:count]
+        return [_read(text, item, set(tokens)) for text, item in items or [(reply["text"], reply)]]
+    except (AttributeError, KeyError, TypeError) as error:
+        raise DecoderFault("The decoder's reply has no text.") from error
+
+
+def _read(text: str, item: dict[str, Any], source: set[str]) -> Hypothesis:
+    words = [word for word in text.split() if not _SPAN_MARK.fullmatch(word)]
     marked = [i for i, word in enumerate(words) if word.startswith("UNK") and word[3:] in source]
     words = [word[3:] if i in marked else word for i, word in enumerate(words)]
-    return words, reply.get("unknown", marked or None)
+    return Hypothesis(words, item.get("unknown", marked or None))

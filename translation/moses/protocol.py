@@ -39,7 +39,7 @@ def translate(cascade: Cascade, style: Style, request: Any) -> dict[str, Any]:
 
     decoder, *later = cascade.decoders
     if later:
-        return _post_edited(cascade, tokens, style, on, count)
+        return _post_edited(cascade, tokens, style, on)
     results = decoder.decode(tokens, max(1, count), "nbest-distinct" in on)
     style = replace(style, segmentation=style.segmentation or "align" in on)
     reply = _hypothesis("text", results.phrases(), style, on)
@@ -56,10 +56,10 @@ def translate(cascade: Cascade, style: Style, request: Any) -> dict[str, Any]:
 
 
 def _post_edited(
-    cascade: Cascade, tokens: Sequence[str], style: Style, on: set[str], count: int
+    cascade: Cascade, tokens: Sequence[str], style: Style, on: set[str]
 ) -> dict[str, Any]:
-    if count or on & {"align", "word-align"} or style.segmentation:
-        raise InputError("A post-editing model decodes twice, so it gives only the text.")
+    if on & {"align", "word-align", "add-score-breakdown"} or style.segmentation:
+        raise InputError("A post-editing model decodes twice, so it gives only its best text.")
     words, unknown = cascade.decode(tokens)
     marks = ["UNK" * (style.mark_unknown and i in unknown) for i in range(len(words))]
     text = "".join(f"{mark}{word} " for mark, word in zip(marks, words, strict=True))

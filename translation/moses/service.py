@@ -4,7 +4,6 @@ import logging
 import re
 import xmlrpc.client
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -35,10 +34,9 @@ class Service:
         style: Style,
     ) -> None:
         self._default, self._models, self._style = default, models, style
-        # The time is in the key so that a folder made anew under an old name is opened anew.
-        self._open = lru_cache(_OPEN_MODELS)(
-            lambda folder, _changed: Cascade(open_model(folder), search)
-        )
+        self._search = search
+        # By folder and by the time of its manifest, in case one is made anew under an old name.
+        self._open: dict[tuple[Path, int], Cascade] = {}
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         status, kind, body = self._respond(environ)
@@ -81,7 +79,13 @@ class Service:
         if version is None or self._models is None:
             return self._default
         folder = self._models / version
-        return self._open(folder, (folder / FILE_NAME).stat().st_mtime_ns)
+        key = folder, (folder / FILE_NAME).stat().st_mtime_ns
+        if (cascade := self._open.get(key)) is None:
+            cascade = Cascade(open_model(folder), self._search)
+            # A deleted model keeps its disk space for as long as it is mapped.
+            live = [item for item in list(self._open.items()) if item[0][0].exists()]
+            self._open = dict([*live[1 - _OPEN_MODELS :], (key, cascade)])
+        return cascade
 
     def _call(self, decoder: Cascade | None, body: bytes) -> Any:
         if len(body) > MAX_BODY:

@@ -1,14 +1,19 @@
 """Ordinary text to ordinary text, through a decoder service."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from translation.engine.arrays import spellings
 from translation.engine.manifest import read_manifest
+from translation.engine.storage import load
 from translation.engine.text.pipeline import Decoded, Output, Pipeline
-from translation.moses.client import decode, probe, version_url
+from translation.moses.client import Hypothesis, decode, probe, version_url
 
 __all__ = ["Output", "Translator", "connect"]
+
+_CANDIDATES, _ENTRIES, _LONGEST_ENTRY = 20, 5, 20
 
 
 class Translator:
@@ -19,8 +24,24 @@ class Translator:
     def translate(self, text: str) -> Output:
         return self._pipeline.translate(text, self._decode)
 
+    def look_up(self, word: str) -> list[str]:
+        """The model's likeliest translations of a word, or none if it does not know the word."""
+        tokens = self._pipeline.source.tokens(word)[:_LONGEST_ENTRY]
+        entries = []
+        for hypothesis in decode(self._url, tokens, _CANDIDATES) if tokens else ():
+            text, unknown = self._pipeline.restore(word.lower(), self._decoded(tokens, hypothesis))
+            if not unknown and all(part.isalpha() for part in re.split("[ '’-]", text)):
+                entries.append(text)
+        # An entry that merely adds words to another, such as an article, says nothing new.
+        words = [set(entry.lower().split()) for entry in entries]
+        bare = [e for e, own in zip(entries, words, strict=True) if not any(o < own for o in words)]
+        return list(dict.fromkeys(bare))[:_ENTRIES]
+
     def _decode(self, tokens: Sequence[str]) -> Decoded:
-        words, unknown = decode(self._url, tokens)
+        return self._decoded(tokens, decode(self._url, tokens)[0])
+
+    def _decoded(self, tokens: Sequence[str], hypothesis: Hypothesis) -> Decoded:
+        words, unknown = hypothesis
         if unknown is None:
             # Real Moses does not say. A word that came through unchanged was unknown, unless the
             # model has it in the target language too.
@@ -32,11 +53,9 @@ class Translator:
     def _target_words(self) -> set[str]:
         if self._model is None:
             return set()
-        from translation.engine.corpus import Vocabulary  # brings in Numba
-
         entries = read_manifest(self._model).stages[-1]
         folders = [self._model / entry.folder for entry in entries if entry.kind == "KENLM"]
-        return {word for folder in folders for word in Vocabulary.load(folder).spellings}
+        return {word for folder in folders for word in spellings(load(folder, "letters"))}
 
 
 def connect(url: str, langs: tuple[str, str], model: Path | None) -> Translator:

@@ -80,6 +80,7 @@ def sample(direction: Direction, prior: Counts, chains: int, sweeps: int, seed: 
             shared = _FERTILITY_PRIOR * overall / overall.sum()
             _sweep(direction, counts, chain, stage, jumps / jumps.sum(), shared, draws)
             votes[number * voting + sweep % voting] = chain.links
+        del counts  # or the next chain's copy would stand beside it
     links = np.empty(len(direction.emitted), np.uint8)
     _elect(votes, np.zeros(256, np.int32), links)
     return links

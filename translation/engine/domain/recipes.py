@@ -1,6 +1,7 @@
 """Each recipe as a function from Materials to the stages of a model."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -53,10 +54,12 @@ def _cautious(materials: Materials) -> Stages:
     trust = words / (words + _HALF_TRUST_WORDS)
     lms: _Parts = [(baseline.lm, 1 - 0.6 * trust)]
     tables: _Parts = [(baseline.table, 1)]
-    if words:
-        lms += [(materials.lm, 0.3 * trust), (materials.selected_lm, 0.3 * trust)]
-    if materials.examples:
-        tables.append((materials.overlay_table, 1))
+    with ThreadPoolExecutor(1) as pool:  # a volunteer may be waiting for this
+        overlay = pool.submit(lambda: materials.overlay_table) if materials.examples else None
+        if words:
+            lms += [(materials.lm, 0.3 * trust), (materials.selected_lm, 0.3 * trust)]
+        if overlay:
+            tables.append((overlay.result(), 1))
     features = _stage(materials, lms, tables)
     # Small language models make each word dearer, which would shorten the output.
     longer = {Kind.WORD_PENALTY: -_WORD_BONUS * trust}

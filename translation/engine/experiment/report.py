@@ -94,15 +94,10 @@ def _scores(results: Sequence[Result]) -> Table:
     rows: list[Sequence[Cell]] = []
     for result in results:
         bleu, *others = result.scores.values()
-        tested = (
-            result.recipe,
-            bleu,
-            *interval_of(result.pooled_resamples),
-            *others,
-            result.training,
-        )
-        resampled = float(result.fold_resamples.mean()), *interval_of(result.fold_resamples)
-        rows.append((*tested, float(result.by_fold.mean()), *resampled, result.relative_deviation))
+        numbers = [bleu, *interval_of(result.pooled_resamples), *others, result.training]
+        numbers += [float(result.by_fold.mean()), float(result.fold_resamples.mean())]
+        numbers += [*interval_of(result.fold_resamples), result.relative_deviation]
+        rows.append((result.recipe, *numbers))
     return Table((*header, "Bootstrap mean", "Fold low", "Fold high", "RSD %"), rows)
 
 

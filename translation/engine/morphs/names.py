@@ -45,7 +45,10 @@ class Names:
         support: Counter[Rule] = Counter()
         for _, rule, weight in examples:
             support[rule] += weight
-        self._rules = [rule for rule, count in support.most_common() if count >= _MIN_SUPPORT]
+        self._replacements: dict[str, list[tuple[int, str]]] = defaultdict(list)  # with support
+        for (ending, replacement), count in support.items():
+            if count >= _MIN_SUPPORT:
+                self._replacements[ending].append((count, replacement))
         self._bases = {base for _, base in (*general, *in_domain)}
 
         # None is a vote that the ending is too short to tell.
@@ -63,10 +66,15 @@ class Names:
         """A lower-case name uninflected, and the ending that it had."""
         if word in self._bases:
             return word, ""
-        for ending, replacement in self._rules:
-            base = word.removesuffix(ending) + replacement
-            if word.endswith(ending) and len(base) > _SHORTEST_STEM and base in self._bases:
-                return base, ending
+        known = [
+            (count, base, ending)
+            for ending in (*_endings(word), "")
+            for count, replacement in self._replacements.get(ending, ())
+            if len(base := word.removesuffix(ending) + replacement) > _SHORTEST_STEM
+            and base in self._bases
+        ]
+        if known:
+            return max(known)[1:]
         for ending, replacement in filter(None, map(self._by_ending.get, _endings(word))):
             if len(word) - len(ending) >= _SHORTEST_STEM:
                 return word.removesuffix(ending) + replacement, ending

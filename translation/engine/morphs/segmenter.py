@@ -13,6 +13,7 @@ from translation.engine.text.casing import fold
 
 MAX_WORD_LENGTH = 60
 SUFFIX_LENGTH = 3  # without categories, a later morph this short is taken for a suffix
+_REMEMBERED = 1 << 17  # words
 _LETTER_COST = 3.0  # of spelling out a morph that the lexicon lacks
 # A capitalised word is no name if its morphs explain it at less than this cost a letter.
 _COMMON_IF_FIRST, _COMMON_ELSEWHERE = 2.2, 1.5
@@ -43,7 +44,9 @@ class Segmenter:
         self._whole, self._suffixes = set(morphology.whole), set(morphology.suffixes)
         self._categories = Categories(**morphology.categories) if morphology.categories else None
         self._name_examples, self._names = morphology.names, Names(morphology.names)
-        self.segment = lru_cache(maxsize=1 << 18)(self._viterbi)
+        self.segment = lru_cache(_REMEMBERED)(self._viterbi)
+        self.split = lru_cache(_REMEMBERED)(self._split)
+        self._is_common = lru_cache(_REMEMBERED)(self._seems_common)
 
     def with_names(self, in_domain: Sequence[Example]) -> "Segmenter":
         """A segmenter that knows these names too, and shares this one's memory of words."""
@@ -70,7 +73,7 @@ class Segmenter:
             end = starts[end]
         return morphs[::-1], costs[-1]
 
-    def split(self, word: str) -> list[Piece]:
+    def _split(self, word: str) -> list[Piece]:
         """Into pieces that join to give the folded word back."""
         folded = fold(word)
         if folded in self._whole or not _is_splittable(word) or word.isupper():
@@ -108,7 +111,7 @@ class Segmenter:
                 words[i] = word.lower()
         return words
 
-    def _is_common(self, word: str, limit: float) -> bool:
+    def _seems_common(self, word: str, limit: float) -> bool:
         folded = fold(word)
         if folded in self._whole or not _is_splittable(word):
             return word.isalpha()

@@ -14,7 +14,7 @@ _FILE_NAME = "casing.json"
 
 
 def fold(token: str) -> str:
-    return token.lower().translate(_FOLD_QUOTES)
+    return token.lower() if token.isalnum() else token.lower().translate(_FOLD_QUOTES)
 
 
 @dataclass(frozen=True)

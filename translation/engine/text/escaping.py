@@ -10,7 +10,7 @@ _ESCAPE_ALL, _ESCAPE_RESERVED = str.maketrans(_ESCAPES), str.maketrans(_RESERVED
 
 
 def escape(token: str) -> str:
-    return token.translate(_ESCAPE_ALL)
+    return token if token.isalnum() else token.translate(_ESCAPE_ALL)
 
 
 def escape_reserved(token: str) -> str:
@@ -19,4 +19,4 @@ def escape_reserved(token: str) -> str:
 
 
 def unescape(token: str) -> str:
-    return _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], token)
+    return _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], token) if "&" in token else token

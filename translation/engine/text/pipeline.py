@@ -53,14 +53,19 @@ class Pipeline:
         return cls(langs, PRESETS["moses"], SourceSide(langs[0], PRESETS["moses"]), Casing())
 
     def translate(self, text: str, decode: Decode) -> Output:
-        spelt = [unit for word in self.source.words(text) for unit in self.source.spelt_units(word)]
         tokens: list[str] = []
-        copied: list[bool] = []
-        for part in _parts([unit for unit, _ in spelt]):
+        unknown: set[int] = set()
+        for part in _parts(self.source.tokens(text)):
             decoded = decode(part)
+            unknown.update(len(tokens) + position for position in decoded.unknown)
             tokens += decoded.tokens
-            copied += [i in decoded.unknown for i in range(len(decoded.tokens))]
-        tokens, copied = _whole_words(tokens, copied)
+        return self.restore(text, Decoded(tokens, unknown))
+
+    def restore(self, text: str, decoded: Decoded) -> Output:
+        """Write out the decoder's translation of `text`."""
+        spelt = [unit for word in self.source.words(text) for unit in self.source.spelt_units(word)]
+        copied = [position in decoded.unknown for position in range(len(decoded.tokens))]
+        tokens, copied = _whole_words(decoded.tokens, copied)
         if self._settings.tokenized:
             result = " ".join(tokens)
             starts = [len(" ".join([*tokens[:i], ""])) for i in range(len(tokens))]

@@ -6,6 +6,7 @@ which becomes a token such as @/@ that remembers that it had no spaces. Morph-ba
 hyphens too.
 """
 
+import re
 from functools import lru_cache
 
 import regex
@@ -34,6 +35,7 @@ _JOINT_OR_HYPHEN = regex.compile(r"(?<=\p{L}|\d(?=-\p{Ll}))([-/–—])(?=\p{L})
 _CLITIC = regex.compile(rf"(?<=[\p{{L}}\d.])({ENGLISH_CLITIC})$")
 _ELISION = regex.compile(r"^(\p{L}{1,7}['’])(?=\p{L})")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}")
+_PLAIN = re.compile(r"([0-9A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]+)([.,!?])?")
 _SHORT_WORD = 4
 
 
@@ -55,7 +57,11 @@ class Tokeniser:
         tokens: list[str] = []
         chunks = text.split()
         for i, chunk in enumerate(chunks, 1):
-            if chunk[-1] == "." and self._is_abbreviation(chunk[:-1], "".join(chunks[i : i + 1])):
+            if (
+                chunk[-1] == "."
+                and i < len(chunks)
+                and self._is_abbreviation(chunk[:-1], chunks[i])
+            ):
                 *before, last = self._split(chunk[:-1])
                 tokens += (*before, last + ".")
             else:
@@ -64,17 +70,15 @@ class Tokeniser:
 
     def _is_abbreviation(self, stem: str, following: str) -> bool:
         stem = stem.lstrip(OPENERS + _QUOTES)
-        if not following:
-            return False
         return (
             stem in self._abbreviations
             or (following[0].islower() and stem.isalnum() and len(stem) <= _SHORT_WORD)
-            or _INITIALS.fullmatch(stem) is not None
+            or ("." in stem and _INITIALS.fullmatch(stem) is not None)
         )
 
     def _split_chunk(self, chunk: str) -> tuple[str, ...]:
-        if chunk.isascii() and chunk.isalnum():
-            return (chunk,)
+        if plain := _PLAIN.fullmatch(chunk):  # nearly all are, and this is several times faster
+            return plain.groups() if plain[2] else (chunk,)
         parts = _CHARACTER.split(chunk)
         return tuple(token for part in parts if part for token in self._peel(part))
 
