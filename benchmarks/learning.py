@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.timing import MTREVIEW
+from benchmarks.timing import MTREVIEW, Command
 
 
 def run(data: Path, baseline: Path, work: Path) -> None:
@@ -15,7 +15,7 @@ def run(data: Path, baseline: Path, work: Path) -> None:
         "DJANGO_SETTINGS_MODULE": "mtreview.settings",
     }
     subprocess.run([*MTREVIEW, "migrate", "--verbosity", "0"], env=env, check=True)
-    volunteer = [sys.executable, "-c", _VOLUNTEER, data.resolve(), baseline.resolve()]
+    volunteer: Command = [sys.executable, "-c", _VOLUNTEER, data.resolve(), baseline.resolve()]
     subprocess.run(volunteer, env=env, cwd=Path(__file__).parent.parent, check=True)
 
 

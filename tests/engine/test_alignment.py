@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.engine.toy import bitext_of
+from translation.engine.alignment import aligner
 from translation.engine.alignment.aligner import align
 from translation.engine.alignment.lexicon import Lexicon
 from translation.engine.alignment.pharaoh import with_links
@@ -82,3 +83,10 @@ def test_lexical_weights_average_over_links_and_explain_lone_words_by_nothing():
 def test_an_alignment_that_does_not_fit_is_refused(lines, message):
     with pytest.raises(InputError, match=message):
         with_links(Text.of(["ab"]), Text.of(["xy"]), lines)
+
+
+def test_a_corpus_that_is_aligned_in_blocks_is_aligned_as_well(monkeypatch):
+    monkeypatch.setattr(aligner, "_BLOCK_CELLS", 4000)
+    bitext = align(*shuffled_cipher(0, 400))
+    assert share_right(bitext) > 0.99
+    assert bitext.links.tolist() == sorted(bitext.links.tolist())

@@ -14,12 +14,48 @@ from translation.engine.jit import kernel
 # Two words that are spelt alike start with this many links: names and numbers are rare, and
 # would otherwise be aligned by position alone.
 _SAME_SPELLING_PRIOR = 1.0
+_BLOCK_CELLS = 100_000_000  # pairs of words in one sentence pair; each takes about 8 bytes
+_GUIDED_SWEEPS = 12
 
 
 def align(source: Text, target: Text, *, chains: int = 3, guide: Lexicon | None = None) -> Bitext:
-    """Align sentences of 1 to MAX_LENGTH words. A `guide` adds the links of a larger corpus."""
+    """Align sentences of 1 to MAX_LENGTH words. A `guide` adds the links of a larger corpus.
+
+    A large corpus is aligned a block at a time, each guided by the links of the others so far, so
+    that memory is bounded and time grows linearly.
+    """
     if not len(source):
         return Bitext(source, target, np.zeros((0, 2), np.int32))
+    # A large corpus shows each word more often in a sweep, and needs fewer of them.
+    sweeps = int(np.clip(5000 / np.sqrt(len(source)), 8, _GUIDED_SWEEPS if guide else 60))
+    cells = offsets(source.lengths * target.lengths)
+    count = int(cells[-1] // _BLOCK_CELLS) + 1
+    if count == 1:
+        return _align_block(source, target, chains, sweeps, guide)
+    block_of = cells[:-1] * count // cells[-1]
+
+    def aligned(block: int, known: Lexicon | None) -> tuple[Ints, Lexicon]:
+        chosen = block_of == block
+        bitext = _align_block(
+            source.select(chosen), target.select(chosen), min(chains, 2), sweeps, known
+        )
+        first = np.argmax(chosen)
+        shift = np.array([source.starts[first], target.starts[first]], np.int32)
+        return bitext.links + shift, Lexicon.of(bitext)
+
+    # The first block is aligned twice: to start the others off, and then with their help.
+    _, opening = aligned(0, guide)
+    links = []
+    for block in range(1, count):
+        own, lexicon = aligned(block, guide.plus(opening) if guide else opening)
+        links.append(own)
+        guide = guide.plus(lexicon) if guide else lexicon
+    return Bitext(source, target, np.concatenate([aligned(0, guide)[0], *links]))
+
+
+def _align_block(
+    source: Text, target: Text, chains: int, sweeps: int, guide: Lexicon | None
+) -> Bitext:
     cell_starts = offsets(source.lengths * target.lengths)
     cells, partners, partner_starts = _number_word_pairs(source, target, cell_starts)
     priors = _priors(source, target, partners, np.diff(partner_starts), guide)
@@ -29,8 +65,6 @@ def align(source: Text, target: Text, *, chains: int = 3, guide: Lexicon | None 
         Direction(source.words, source.starts, target.words, target.starts, *shared, True),
         Direction(target.words, target.starts, source.words, source.starts, *shared, False),
     )
-    # A large corpus shows each word more often in a sweep, and needs fewer of them.
-    sweeps = 12 if guide else int(np.clip(5000 / np.sqrt(len(source)), 4, 60))
     with ThreadPoolExecutor(2) as pool:
         target_links, source_links = pool.map(
             lambda way: sample(directions[way], priors[way], chains, sweeps, seed=way), (0, 1)

@@ -1,20 +1,23 @@
 """How often words are linked to each other, and the lexical weights that follow from it."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from translation.engine import storage
-from translation.engine.arrays import Floats, Keys, sums
+from translation.engine.arrays import Floats, Keys, Records, sums
 from translation.engine.corpus import Bitext
-from translation.engine.hashing import extend, word_keys
+from translation.engine.hashing import ENTRY, extend, locate, new_table, word_keys
 
 # Keys that no word has, as none holds a space. A count against ANY is a word's total.
 NOTHING, ANY = word_keys(["no word", "any word"])
 
 
-class Lexicon(NamedTuple):
+@dataclass(frozen=True)
+class Lexicon:
     keys: Keys  # of (source word, target word), sorted
     counts: Floats
 
@@ -43,10 +46,14 @@ class Lexicon(NamedTuple):
 
     def between(self, source: Keys | np.uint64, target: Keys | np.uint64) -> Floats:
         """The number of links between each source and target word."""
-        keys, ids = np.unique(_pair_keys(source, target), return_inverse=True)
-        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        counts: Floats = np.where(self.keys[rows] == keys, self.counts[rows], 0)[ids]
-        return counts
+        counts: Floats = self._table["count"][locate(self._table, _pair_keys(source, target))]
+        return counts.astype(np.float64)
+
+    @cached_property
+    def _table(self) -> Records:
+        table = new_table(ENTRY, len(self.keys), load=0.4)
+        table["count"][locate(table, self.keys, claim=True)] = self.counts
+        return table
 
     @property
     def link_count(self) -> float:

@@ -67,7 +67,7 @@ def blank_counts(pair_count: int, given: Text, emitted: Text) -> Counts:
 def sample(direction: Direction, prior: Counts, chains: int, sweeps: int, seed: int) -> Ints:
     """For each emitted token, the place in its sentence of the word it links to, or UNLINKED."""
     random = np.random.default_rng(seed)
-    warm_up, voting = max(2, sweeps // 4), min(12, max(2, sweeps // 2))
+    warm_up, voting = max(2, sweeps // 4), min(12, max(5, sweeps // 2))
     stages = [_LEXICON] * warm_up + [_JUMPS] * warm_up + [_FERTILITY] * sweeps
     votes = np.empty((chains * voting, len(direction.emitted)), np.uint8)
     for number in range(chains):
