@@ -15,7 +15,7 @@ from translation.engine.settings import PRESETS
 from translation.engine.text.sides import Side
 from translation.moses.client import DecoderUnavailable, call
 
-REPEATS = 5
+REPEATS = 7
 _OURS: Command = [*MTREVIEW, "moses", "-f", "pruned.ini"]
 _CUBE_PRUNING = "-search-algorithm", "1", "-cube-pruning-pop-limit", "400"
 

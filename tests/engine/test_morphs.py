@@ -125,3 +125,12 @@ def test_morphs_are_chosen_for_a_richly_inflected_source_with_enough_words(tmp_p
         "morphs",
         "words",
     )
+
+
+def test_an_ending_that_common_words_show_to_be_no_inflection_is_left_on_names():
+    foreign = [(f"{stem}nen", f"{stem}ne") for stem in ("way", "pay", "boy", "tay", "kay")]
+    stems = [first + second for first, second in product(STEMS[:5], STEMS[5:10])]
+    words = {stem + ending for stem in stems for ending in ("", "n", "inen")}
+    uninflected = Names(foreign).uninflected_endings(words)
+    assert Names(foreign).split("häyrynen") == ("häyryne", "n")
+    assert Names(foreign, (), uninflected).split("häyrynen") == ("häyrynen", "")

@@ -46,6 +46,7 @@ def test_pruning_shrinks_the_table_and_leaves_the_scores_of_what_stays(demo_mode
         ("prosenttia", "%", True),
         ("&#91; 7", "&#91; 7", True),
         ("12", "13", False),
+        ("2 €", "$ 2", False),
         ("vuonna", "in 2004", False),
         ("2,5", "2.5", False),
         ("&#124;", "or", False),

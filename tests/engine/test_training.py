@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from translation.engine.errors import InputError
 from translation.engine.evaluation import score
 from translation.engine.manifest import read_manifest
 from translation.engine.model import LocalTranslator
+from translation.engine.settings import PRESETS
 from translation.engine.training import train
 
 
@@ -87,3 +89,10 @@ def test_a_mistake_on_the_command_line_gets_one_line(tmp_path, toy_model):
 
 def test_a_two_word_translation_that_equals_one_of_its_references_scores_100():
     assert score(["Good day"], [["Hello", "good day"]])[:2] == pytest.approx((100, 100))
+
+
+def test_tokenised_text_is_split_at_plain_spaces_only_so_that_given_links_fit(tmp_path):
+    settings = replace(PRESETS["moses"], tokenized=True)
+    pair = "1\xa0000 \xad Taloa", "1,000 Houses"
+    train([pair], LANGS, tmp_path / "model", settings=settings, alignment=["0-0 2-1"])
+    assert LocalTranslator(tmp_path / "model").translate("Taloa").text == "Houses"

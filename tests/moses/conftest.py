@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.engine.conftest import toy_model  # noqa: F401
+from tests.engine.conftest import demo_model, toy_model  # noqa: F401
 from translation.engine.model import open_model
 from translation.moses.export import export
 

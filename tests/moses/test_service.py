@@ -1,4 +1,5 @@
 import http.client
+import json
 import shutil
 import socket
 import xmlrpc.client
@@ -143,3 +144,11 @@ def test_a_word_is_looked_up_in_the_models_own_lexicon(url, models):
     translator = connect(url, LANGS, models / "v1")
     assert translator.look_up("Kalaa")[0] == "fish"
     assert translator.look_up("perunaa") == translator.look_up(" ") == []
+
+
+def test_the_reference_sentences_keep_what_they_must(shared, url, models, demo_model):
+    translator = connect(url, LANGS, shutil.copytree(demo_model, models / "demo"))
+    for row in map(json.loads, (shared / "inputs/sentences.jsonl").read_bytes().splitlines()):
+        text = translator.translate(row["text"]).text
+        assert text
+        assert [part for part in row.get("keeps", ()) if part not in text] == []

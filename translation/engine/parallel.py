@@ -1,5 +1,6 @@
 """Applies a function to each line of a stream, on several cores, in order, as lines arrive."""
 
+import gc
 import multiprocessing
 import os
 import queue
@@ -44,6 +45,7 @@ def map_lines(
             pending.put(failed)
         pending.put(None)
 
+    gc.freeze()  # or each worker's collector would copy every page that holds an object
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(workers, context, _start_worker, (function,)) as pool:
         pool.submit(int).result()  # forks the workers, before there are other threads

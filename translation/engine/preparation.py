@@ -6,7 +6,7 @@ from pathlib import Path
 
 from translation.engine.corpus import Text
 from translation.engine.errors import InputError
-from translation.engine.morphs.learning import learn_morphology, name_examples, word_counts
+from translation.engine.morphs.learning import learn_morphology, with_names, word_counts
 from translation.engine.settings import Settings
 from translation.engine.text.casing_statistics import learn_casing
 from translation.engine.text.sides import Morphologies, save_morphologies, sides_of
@@ -36,9 +36,8 @@ def prepare(
     morphologies: Morphologies = None, None
     if settings.units != "words":
         progress("Learning morphs")
-        names = name_examples(source, target)
         morphologies = (
-            replace(learn_morphology(source, settings.categories), names=names),
+            with_names(learn_morphology(source, settings.categories), source, target),
             learn_morphology(target, settings.categories)
             if settings.units == "morphs-both"
             else None,

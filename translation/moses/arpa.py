@@ -13,7 +13,8 @@ from translation.engine.arrays import Ints, Records, offsets
 from translation.engine.corpus import Vocabulary
 from translation.engine.errors import InputError
 from translation.engine.lm.ngrams import MARKERS, NGRAM, NGrams, sort_keys
-from translation.moses.text_files import at_line, create, numbered_lines, tokens_of
+from translation.engine.text.escaping import tokens_of
+from translation.moses.text_files import at_line, create, numbered_lines
 
 _LN_10 = math.log(10)
 _MISSING = -100.0  # what KenLM gives a marker that the file lacks

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 from xml.parsers.expat import ExpatError
 
+from translation.engine.text.escaping import tokens_of
+
 # Only our service lists this method, which gives the names of the models that it can serve.
 VERSIONS_METHOD = "mtreview.versions"
 TRANSLATE_TIMEOUT, PROBE_TIMEOUT = 120.0, 3.0  # seconds
@@ -90,7 +92,7 @@ def decode(url: str, tokens: Sequence[str], count: int = 1) -> list[Hypothesis]:
 
 
 def _read(text: str, item: dict[str, Any], source: set[str]) -> Hypothesis:
-    words = [word for word in text.split() if not _SPAN_MARK.fullmatch(word)]
+    words = [word for word in tokens_of(text) if not _SPAN_MARK.fullmatch(word)]
     marked = [i for i, word in enumerate(words) if word.startswith("UNK") and word[3:] in source]
     words = [word[3:] if i in marked else word for i, word in enumerate(words)]
     return Hypothesis(words, item.get("unknown", marked or None))

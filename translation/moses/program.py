@@ -10,11 +10,11 @@ from translation.engine.decoder.decoder import Decoder, Search
 from translation.engine.errors import InputError
 from translation.engine.model import Cascade, warm_up
 from translation.engine.parallel import cores, map_lines, streamed_batches
+from translation.engine.text.escaping import tokens_of
 from translation.moses.compiled import load_features
 from translation.moses.flags import Flags, usage
 from translation.moses.ini import read_ini
 from translation.moses.output import best_line, nbest_lines, weight_lines
-from translation.moses.text_files import tokens_of
 
 Progress = Callable[[str], None]
 

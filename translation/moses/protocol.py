@@ -7,8 +7,8 @@ from typing import Any
 from translation.engine.decoder.results import Phrase, unknown_positions
 from translation.engine.errors import InputError
 from translation.engine.model import Cascade
+from translation.engine.text.escaping import tokens_of
 from translation.moses.output import Style, breakdown, listed_values, surface
-from translation.moses.text_files import tokens_of
 
 MAX_REQUEST_TOKENS = 250
 MAX_NBEST = 1000
@@ -30,7 +30,7 @@ def translate(cascade: Cascade, style: Style, request: Any) -> dict[str, Any]:
     count = request.get("nbest", 0)
     if not isinstance(count, int) or not 0 <= count <= MAX_NBEST:
         raise InputError(f"nbest must be an integer from 0 to {MAX_NBEST}.")
-    tokens = tokens_of(request["text"].replace("\n", " ").replace("\r", " "))
+    tokens = tokens_of(request["text"])
     if len(tokens) > MAX_REQUEST_TOKENS:
         raise InputError(
             f"The sentence has {len(tokens):,} tokens, and the limit is {MAX_REQUEST_TOKENS}. "

@@ -13,7 +13,8 @@ from translation.engine.corpus import Bitext, Text, TextBuilder
 from translation.engine.decoder.options import MAX_SPAN
 from translation.engine.errors import InputError
 from translation.engine.phrases.table import ORIENTATIONS, PAIR, PhraseTable, pair_keys
-from translation.moses.text_files import at_line, numbered_lines, tokens_of
+from translation.engine.text.escaping import tokens_of
+from translation.moses.text_files import at_line, numbered_lines
 
 _LOWEST_SCORE = -100.0  # Moses's floor for the logarithm of a probability
 _MAX_TARGET_LENGTH = 255

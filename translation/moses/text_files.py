@@ -32,10 +32,5 @@ def at_line(path: Path, number: int, problem: str) -> InputError:
     return InputError(f"Line {number} of {path} {problem}.")
 
 
-def tokens_of(text: str) -> list[str]:
-    """Split as Moses does: a no-break space, say, is part of a token."""
-    return list(filter(None, text.strip(" \r\n").replace("\t", " ").split(" ")))
-
-
 def create(path: Path) -> IO[str]:
     return gzip.open(path, "wt", encoding="utf-8", newline="\n", compresslevel=1)

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from translation.engine.corpus import Text
 from translation.engine.morphs.categories import learn_categories
 from translation.engine.morphs.morfessor import train_morfessor
-from translation.engine.morphs.names import Example, is_name_like, matching_names
+from translation.engine.morphs.names import Example, Names, is_name_like, matching_names
 from translation.engine.morphs.segmenter import MAX_WORD_LENGTH, Morphology, Segmenter
 from translation.engine.text.casing import fold
 
@@ -39,6 +39,12 @@ def learn_morphology(text: Text, categories: bool) -> Morphology:
         m for m, n in later.items() if n >= _SUFFIX_ODDS * max(1, first[m]) and counts[m] < 3
     ]
     return replace(morphology, suffixes=suffixes)
+
+
+def with_names(morphology: Morphology, source: Text, target: Text) -> Morphology:
+    names = name_examples(source, target)
+    uninflected = Names(names).uninflected_endings(word_counts(source))
+    return replace(morphology, names=names, uninflected=uninflected)
 
 
 def name_examples(source: Text, target: Text) -> list[Example]:

@@ -2,7 +2,7 @@
 for the ending: Bostonissa to Boston, Halosen to Halonen."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from rapidfuzz.distance import Prefix
 
@@ -12,6 +12,9 @@ Example = Sequence[str]  # a name as inflected, and as translated
 _SHORTEST_STEM, _LONGEST_ENDING, _LONGEST_REPLACEMENT = 3, 6, 3
 _MIN_SUPPORT = 5  # examples that a rule needs
 _IN_DOMAIN_WEIGHT = 4
+_UNCHANGED = "", ""
+# An ending is uninflected if, of enough words with it, few are another word inflected.
+_ENDING_LENGTH, _ENOUGH_WORDS, _FEW_INFLECTED = 3, 20, 0.1
 
 
 def is_name_like(word: str) -> bool:
@@ -30,13 +33,20 @@ def matching_names(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> list
             fits = (
                 len(base) - shared <= _LONGEST_REPLACEMENT and len(word) - shared <= _LONGEST_ENDING
             )
-            if fits and len(base) <= len(word) + 1:
+            if fits and len(base) <= len(word) + 1 and (shared < len(word) or word == base):
                 found.add((word.lower(), base.lower()))
     return [*sorted(found)]
 
 
 class Names:
-    def __init__(self, general: Sequence[Example], in_domain: Sequence[Example] = ()) -> None:
+    def __init__(
+        self,
+        general: Sequence[Example],
+        in_domain: Sequence[Example] = (),
+        uninflected: Sequence[str] = (),
+    ) -> None:
+        """A name with an `uninflected` ending is left alone, unless the domain shows otherwise."""
+        general = [pair for pair in general if not pair[0].endswith(tuple(uninflected))]
         examples = [
             (word, _rule(word, base), weight)
             for pairs, weight in ((general, 1), (in_domain, _IN_DOMAIN_WEIGHT))
@@ -53,6 +63,8 @@ class Names:
 
         # None is a vote that the ending is too short to tell.
         votes: dict[str, Counter[Rule | None]] = defaultdict(Counter)
+        for ending in uninflected:
+            votes[ending][_UNCHANGED] = _IN_DOMAIN_WEIGHT
         for word, rule, weight in examples:
             for ending in _endings(word) if support[rule] >= _MIN_SUPPORT else ():
                 votes[ending][rule if len(rule[0]) <= len(ending) else None] += weight
@@ -60,7 +72,7 @@ class Names:
         for ending, tally in votes.items():
             winner, count = tally.most_common(1)[0]
             if winner and count > 1:
-                self._by_ending[ending] = winner if count >= 0.6 * tally.total() else ("", "")
+                self._by_ending[ending] = winner if count >= 0.6 * tally.total() else _UNCHANGED
 
     def split(self, word: str) -> tuple[str, str]:
         """A lower-case name uninflected, and the ending that it had."""
@@ -68,10 +80,8 @@ class Names:
             return word, ""
         known = [
             (count, base, ending)
-            for ending in (*_endings(word), "")
-            for count, replacement in self._replacements.get(ending, ())
-            if len(base := word.removesuffix(ending) + replacement) > _SHORTEST_STEM
-            and base in self._bases
+            for count, base, ending in self._candidates(word)
+            if base in self._bases
         ]
         if known:
             return max(known)[1:]
@@ -79,6 +89,27 @@ class Names:
             if len(word) - len(ending) >= _SHORTEST_STEM:
                 return word.removesuffix(ending) + replacement, ending
         return word, ""
+
+    def uninflected_endings(self, words: Collection[str]) -> list[str]:
+        """Judged by the common words of the language, which are far more than its known names."""
+        seen: Counter[str] = Counter()
+        inflected: Counter[str] = Counter()
+        for word in words:
+            if len(word) >= 2 * _ENDING_LENGTH:
+                seen[word[-_ENDING_LENGTH:]] += 1
+                inflected[word[-_ENDING_LENGTH:]] += any(
+                    base in words for _, base, _ in self._candidates(word)
+                )
+        return [
+            e for e, n in seen.items() if n >= _ENOUGH_WORDS and inflected[e] < _FEW_INFLECTED * n
+        ]
+
+    def _candidates(self, word: str) -> Iterator[tuple[int, str, str]]:
+        """What each rule would make of the word: its support, the result and the ending."""
+        for ending in _endings(word):
+            for count, replacement in self._replacements.get(ending, ()):
+                if len(base := word.removesuffix(ending) + replacement) > _SHORTEST_STEM:
+                    yield count, base, ending
 
 
 def _rule(word: str, base: str) -> Rule:

@@ -34,6 +34,7 @@ class Morphology:
     suffixes: list[str] = field(default_factory=list)
     categories: dict[str, Any] | None = None
     names: list[Example] = field(default_factory=list)
+    uninflected: list[str] = field(default_factory=list)  # endings of words
 
 
 class Segmenter:
@@ -43,7 +44,8 @@ class Segmenter:
         self._new_morph = math.log(total) + _LETTER_COST
         self._whole, self._suffixes = set(morphology.whole), set(morphology.suffixes)
         self._categories = Categories(**morphology.categories) if morphology.categories else None
-        self._name_examples, self._names = morphology.names, Names(morphology.names)
+        self._morphology = morphology
+        self._names = Names(morphology.names, (), morphology.uninflected)
         self.segment = lru_cache(_REMEMBERED)(self._viterbi)
         self.split = lru_cache(_REMEMBERED)(self._split)
         self._is_common = lru_cache(_REMEMBERED)(self._seems_common)
@@ -51,7 +53,7 @@ class Segmenter:
     def with_names(self, in_domain: Sequence[Example]) -> "Segmenter":
         """A segmenter that knows these names too, and shares this one's memory of words."""
         other = copy(self)
-        other._names = Names(self._name_examples, in_domain)
+        other._names = Names(self._morphology.names, in_domain, self._morphology.uninflected)
         return other
 
     def _viterbi(self, word: str) -> tuple[list[str], float]:

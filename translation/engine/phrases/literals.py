@@ -14,7 +14,7 @@ from translation.engine.text.escaping import unescape
 from translation.engine.text.sides import BOUND
 
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?!\d)")
-_SIGNS = frozenset("()[]<>|&%")
+_SIGNS = {sign: 5**i for i, sign in enumerate("()[]<>|&%€$£")}
 
 
 class Literals:
@@ -24,17 +24,17 @@ class Literals:
     def are_kept(self, pairs: Records) -> Flags:
         digits, signs = (span_sums(totals, pairs, "source") for totals in self._source)
         their_digits, their_signs = (span_sums(totals, pairs, "target") for totals in self._target)
-        kept: Flags = (digits == their_digits) & (signs <= their_signs)
+        kept: Flags = (digits == their_digits) & ((signs == 0) | (signs == their_signs))
         return kept
 
 
 def _running_totals(text: Text) -> tuple[Ints, Ints]:
-    """Digits are summed so that the total tells which there are, however they are grouped."""
+    """Of digits and of signs. A sum tells which there are, however they are grouped."""
     digits, signs = np.zeros((2, len(text.vocabulary)), np.int64)
     for i, token in enumerate(text.vocabulary.spellings):
         if not token.isalpha():
             word = unescape(token.removeprefix(BOUND))
             digits[i] = sum(7 ** int(letter) for letter in word if letter.isdecimal())
             digits[i] += 7**10 * len(_DECIMAL_COMMA.findall(word))
-            signs[i] = sum(letter in _SIGNS for letter in word)
+            signs[i] = sum(_SIGNS.get(letter, 0) for letter in word)
     return offsets(digits[text.words]), offsets(signs[text.words])

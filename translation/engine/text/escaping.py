@@ -1,4 +1,4 @@
-"""Moses's escapes for the characters that its file formats and its input syntax reserve."""
+"""Tokens as Moses writes them: between spaces, with the characters that it reserves escaped."""
 
 import re
 
@@ -7,6 +7,12 @@ _ESCAPES = _RESERVED | {"&": "&amp;", "'": "&apos;", '"': "&quot;"}
 _ORIGINALS = {escaped: character for character, escaped in _ESCAPES.items()}
 _ESCAPED = re.compile("|".join(_ORIGINALS))
 _ESCAPE_ALL, _ESCAPE_RESERVED = str.maketrans(_ESCAPES), str.maketrans(_RESERVED)
+
+
+def tokens_of(text: str) -> list[str]:
+    """Unlike str.split, this takes a no-break space, say, for part of a token."""
+    spaced = text.replace("\t", " ").replace("\r", " ").replace("\n", " ")
+    return list(filter(None, spaced.split(" ")))
 
 
 def escape(token: str) -> str:

@@ -9,7 +9,7 @@ from translation.engine.morphs.names import Example
 from translation.engine.morphs.segmenter import Morphology, Segmenter
 from translation.engine.settings import Settings
 from translation.engine.text.casing import fold
-from translation.engine.text.escaping import escape, escape_reserved
+from translation.engine.text.escaping import escape, escape_reserved, tokens_of
 from translation.engine.text.normalise import normalise
 from translation.engine.text.tokeniser import Tokeniser
 
@@ -26,7 +26,7 @@ class Side:
 
     def written(self, text: str) -> list[str]:
         """The words and punctuation marks, as they are written."""
-        return self._tokeniser(normalise(text)) if self._tokeniser else normalise(text).split()
+        return self._tokeniser(normalise(text)) if self._tokeniser else tokens_of(text)
 
     def words(self, text: str) -> list[str]:
         """The input of `units`."""
