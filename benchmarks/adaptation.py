@@ -47,13 +47,13 @@ def run(workspace: Workspace) -> None:
 
 
 def run_recipes(workspace: Workspace) -> None:
-    test, header = workspace.data / "fi-en/test", ("BLEU", "chrF", "Seconds")
+    test, header = workspace.data / "fi-en/test", ("BLEU", "chrF")
     model, pairs = workspace.model("moses"), _corpora(workspace, "corrections")
     rows = [
         (name, *_adapted(workspace, model, [*pairs, "--recipe", name], test))
         for name in (*THESIS_RECIPES, "atlas")
     ]
-    table("The thesis's settings", ("Recipe", *header), rows)
+    table("The thesis's settings", ("Recipe", *header), [row[:-1] for row in rows])
 
     pairs, news = _corpora(workspace, "corrections", "dev"), workspace.data / "fi-en/more-news"
     variants: list[tuple[list[str], Command]] = [
@@ -85,7 +85,7 @@ def run_recipes(workspace: Workspace) -> None:
                 *_adapted(workspace, workspace.model("auto", *training), [*pairs, *adapting], test),
             )
         )
-    table("One change from our defaults", ("Change", *header), rows)
+    table("One change from our defaults", ("Change", *header), [row[:-1] for row in rows])
 
 
 def run_experiment(workspace: Workspace) -> None:

@@ -52,7 +52,7 @@ def run(workspace: Workspace) -> None:
             done = timing.run([*MTREVIEW, "train", "--langs", "fi-en", *options])
             phrases = len(load(out / "baseline/table", "pairs")) / 1e6
             shutil.rmtree(out)
-            figures = f"{phrases:.1f}", f"{done.seconds:.0f}", f"{done.seconds / words:.1f}"
+            figures = f"{phrases:.1f}", f"{done.cpu_seconds:.0f}", f"{done.cpu_seconds / words:.1f}"
             rows.append(
                 (
                     name,
@@ -63,5 +63,5 @@ def run(workspace: Workspace) -> None:
                     f"{done.peak_bytes / 1e9:.1f}",
                 )
             )
-    header = "Corpus", "Pairs", "M English words", "Preset", "M phrase pairs", "Seconds"
-    table("Scale", (*header, "Seconds per M words", "Peak GB"), rows)
+    header = "Corpus", "Pairs", "M English words", "Preset", "M phrase pairs", "CPU seconds"
+    table("Scale", (*header, "Per M words", "Peak GB"), rows)

@@ -15,6 +15,7 @@ MTREVIEW: Command = [sys.executable, Path(__file__).resolve().parent.parent / "m
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     output: str
 
@@ -35,7 +36,8 @@ def run(command: Command, stdin: Path | None = None, cwd: Path | None = None) ->
         if process.returncode:
             problem = errors.read().decode(errors="replace")[-2000:]
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{problem}")
-        return Run(seconds, usage.ru_maxrss * 1024, output.read().decode())
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Run(seconds, cpu_seconds, usage.ru_maxrss * 1024, output.read().decode())
 
 
 def lines_of(path: Path) -> list[str]:
