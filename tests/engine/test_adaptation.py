@@ -194,3 +194,10 @@ def test_tuned_weights_are_used_again_without_tuning(demo_model, tmp_path, monke
         weight_vector(open_model(tmp_path / name)[0]).tolist() for name in ("tuned", "quick")
     )
     assert quick == tuned
+
+
+def test_a_baseline_recipe_learns_nothing_not_even_casing(toy_model, tmp_path):
+    shouted = Example("Koira syö kalaa nopeasti.", "The dog eats FISH fast.")
+    for recipe, expected in ("B2", "The cat eats fish."), ("cautious", "The cat eats FISH."):
+        adapt(toy_model, [shouted], tmp_path / recipe, recipe=recipe)
+        assert LocalTranslator(tmp_path / recipe).translate("Kissa syö kalaa.").text == expected

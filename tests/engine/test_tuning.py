@@ -115,3 +115,11 @@ def test_folds_keep_documents_whole_unless_there_are_too_few():
     assert np.bincount(folds).tolist() == [10] * 4
     assert len({(e.document, fold) for e, fold in zip(examples, folds, strict=True)}) == 8
     assert np.bincount(assign_folds(examples, 10)).tolist() == [4] * 10
+
+
+def test_sources_with_the_same_translation_share_a_fold():
+    examples = [Example(f"sentence {i}", f"translation {i % 5}") for i in range(20)]
+    assert (
+        len({(e.target, fold) for e, fold in zip(examples, assign_folds(examples, 5), strict=True)})
+        == 5
+    )

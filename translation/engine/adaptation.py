@@ -10,7 +10,7 @@ from translation.engine.decoder.features import Feature
 from translation.engine.domain.baseline import Baseline
 from translation.engine.domain.jackknife import tuned
 from translation.engine.domain.materials import Materials, usable_examples
-from translation.engine.domain.recipes import BUILDERS, NEEDING_NO_PAIRS, TUNED
+from translation.engine.domain.recipes import BUILDERS, NEEDING_NO_PAIRS, TUNED, materials_for
 from translation.engine.errors import InputError
 from translation.engine.examples import Example
 from translation.engine.json_files import read_json, write_json
@@ -68,7 +68,7 @@ def adapt(
             "tuned": is_tuned,
             "tuning": note,
         }
-        entries = _save(folder, materials, stages)
+        entries = _save(folder, materials, materials_for(recipe, materials), stages)
         replace(baseline.manifest, stages=entries, trained_on=trained_on).save(folder)
 
 
@@ -119,12 +119,14 @@ def _with_weights_of(model: Path, stages: Stages) -> tuple[Stages, bool, str]:
     return [*stages[:-1], last], True, "It has the weights of an earlier tuning."
 
 
-def _save(folder: Path, materials: Materials, stages: Stages) -> list[list[FeatureEntry]]:
+def _save(
+    folder: Path, given: Materials, materials: Materials, stages: Stages
+) -> list[list[FeatureEntry]]:
     baseline = materials.baseline
     storage.share(baseline.folder, folder / BASELINE)
     materials.casing.save(folder / DOMAIN)
     write_json(folder / DOMAIN / NAMES_FILE, materials.names)
-    inputs = materials.examples, materials.source_text, materials.target_text
+    inputs = given.examples, given.source_text, given.target_text
     write_json(folder / DOMAIN / _INPUTS_FILE, inputs)
     shared = zip(baseline.features, baseline.manifest.stages[0], strict=True)
     places = {id(feature.part): entry.folder for feature, entry in shared}

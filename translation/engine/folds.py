@@ -11,8 +11,8 @@ from translation.engine.examples import Example, wording
 
 
 def assign_folds(examples: Sequence[Example], count: int, seed: int = 0) -> Ints:
-    """Each example's fold. One source sentence is in one fold, and so is one document, unless there
-    are too few documents for that. Folds are runs of neighbours, which often share an article."""
+    """Each example's fold. One sentence of either language is in one fold, and so is one document,
+    unless there are too few. Folds are runs of neighbours, which often share an article."""
     for by_document in (True, False):
         groups = _groups(examples, by_document)
         sizes = np.bincount(groups)
@@ -26,15 +26,12 @@ def assign_folds(examples: Sequence[Example], count: int, seed: int = 0) -> Ints
 
 
 def _groups(examples: Sequence[Example], by_document: bool) -> Ints:
-    """Each example is linked to the first with its wording, and to the first of its document."""
-    first: dict[tuple[bool, str], int] = {}
-    links = [(i, first.setdefault((False, wording(e.source)), i)) for i, e in enumerate(examples)]
-    if by_document:
-        links += [
-            (i, first.setdefault((True, e.document), i))
-            for i, e in enumerate(examples)
-            if e.document
-        ]
+    """Each example is linked to the first that has its source, its target, or its document."""
+    first: dict[tuple[int, str], int] = {}
+    links = [(i, i) for i in range(len(examples))]
+    for i, example in enumerate(examples):
+        names = wording(example.source), wording(example.target), example.document * by_document
+        links += [(i, first.setdefault(key, i)) for key in enumerate(names) if key[1]]
     graph = coo_array((np.ones(len(links)), np.transpose(links)), (len(examples),) * 2)
     groups: Ints = connected_components(graph, directed=False)[1]
     return groups

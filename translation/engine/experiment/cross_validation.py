@@ -10,7 +10,7 @@ import numpy as np
 from translation.engine.arrays import Flags, Ints
 from translation.engine.domain.jackknife import tuned
 from translation.engine.domain.materials import Materials
-from translation.engine.domain.recipes import BUILDERS, TUNED
+from translation.engine.domain.recipes import BUILDERS, TUNED, materials_for
 from translation.engine.errors import InputError
 from translation.engine.folds import assign_folds
 from translation.engine.model import Cascade
@@ -110,7 +110,7 @@ class CrossValidation:
                 stages, _, _ = tuned(BUILDERS[recipe], materials, silent)
             else:
                 stages = BUILDERS[recipe](materials)
-            pipeline = materials.pipeline
+            pipeline = materials_for(recipe, materials).pipeline
             decode = Cascade(stages).decode
             outputs[recipe] = [pipeline.translate(source, decode).text for source in sources]
         return outputs

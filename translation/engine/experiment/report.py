@@ -81,7 +81,9 @@ def _families(report: Report) -> list[tuple[str, list[Result]]]:
     for result in report.results:
         families.setdefault(_FAMILIES.get(result.recipe[0], "Other recipes"), []).append(result)
     if len(families) > 2:
-        families["The best of each family"] = [best(results) for results in families.values()]
+        families["The best of each family"] = [
+            best(own) for title, own in families.items() if title != _FAMILIES["B"]
+        ]
     others = {
         title: [r for r in own if r is not report.reference] for title, own in families.items()
     }

@@ -61,7 +61,7 @@ def run_experiment(
         summary = (
             f"{len(usable):,} {langs} pairs of {len(sentences.sources):,} sentences, in {folds} "
             f"folds with seed {seed}{', every recipe tuned' * tune}. "
-            f"{len(examples) - len(usable):,} more were left out as unusable. "
+            f"Pairs left out as unusable: {len(examples) - len(usable):,}. "
             f"The baseline was trained on {base:,} pairs."
         )
         write_report(Report(summary, sentences, testing, results, reference, curve, flat), folder)
