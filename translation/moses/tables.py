@@ -41,8 +41,8 @@ def _links(field: str) -> tuple[list[int], int, int] | None:
     if numbers is None:
         return None
     links = sorted(set(zip(numbers[::2], numbers[1::2], strict=True)))
-    needed = (max(numbers[side::2], default=-1) + 1 for side in (0, 1))
-    return [place for link in links for place in link], *needed  # type: ignore[return-value]
+    sources, targets = (max(numbers[side::2], default=-1) + 1 for side in (0, 1))
+    return [place for link in links for place in link], sources, targets
 
 
 def _read(path: Path, score_count: int) -> tuple[Bitext, Floats]:

@@ -52,7 +52,7 @@ class Table(NamedTuple):
     """What the decoder reads of a phrase table."""
 
     number: int
-    index: Records  # type: ignore[assignment]
+    sources: Records
     pairs: Records
     scores: Floats
     reordering: Floats
@@ -97,7 +97,7 @@ def collect(
         key = EMPTY_PHRASE
         for end in range(start + 1, min(len(source), start + MAX_SPAN) + 1):
             key = extend(key, source[end - 1])
-            entry = table.index[find(table.index, key)]
+            entry = table.sources[find(table.sources, key)]
             first, count = as_int(entry.first), as_int(entry.count)
             kept = min(count, table.limit)
             if options.used[0] + kept + 1 + len(source) > len(options.found):

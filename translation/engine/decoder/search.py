@@ -87,13 +87,7 @@ def _expand(
         if _is_covered(gap, last.coverage, start):
             continue
         if start >= right:  # a new run of uncovered words, from left to right
-            left = right = start
-            while last.coverage >> np.uint64(right - gap) and not _is_covered(
-                gap, last.coverage, right
-            ):
-                right += 1
-            if not last.coverage >> np.uint64(right - gap):
-                right = size
+            left, right = start, _end_of_run(gap, last.coverage, start, size)
         jump = abs(start - last.end)
         if jump > limits.distortion:
             continue
@@ -133,10 +127,12 @@ def _try_options(
     move: _Move,
     used: int,
 ) -> int:
+    """Offer each option of a span that can still make the stack, cheapest tests first."""
     size, span = len(options.spans), options.spans[move.start, move.end - move.start]
     finished = move.gap == size
     can_continue = move.end < size and not _is_covered(move.gap, move.coverage, move.end)
     can_swap = not _is_covered(move.gap, move.coverage, move.start - 1)
+    can_jump = not finished and (move.stack + 1 < size or not (can_continue or can_swap))
     expected = MONOTONE if can_continue and move.end == move.gap else DISCONTINUOUS
     if can_swap and move.gap + 1 == move.start:
         expected = SWAP
@@ -162,19 +158,20 @@ def _try_options(
         new.gap, new.coverage, new.start, new.end = move.gap, move.coverage, move.start, move.end
         new.after[MONOTONE] = option.after[MONOTONE] if can_continue else IMPOSSIBLE
         new.after[SWAP] = option.after[SWAP] if can_swap else IMPOSSIBLE
-        new.after[DISCONTINUOUS] = (
-            IMPOSSIBLE
-            if move.stack + 1 >= size and (can_continue or can_swap or finished)
-            else option.after[DISCONTINUOUS]
-        )
-        new.key = _ZERO
-        if not finished:
-            places = move.gap << 32 | move.end << 16 | (move.start if can_swap else 0)
-            new.key = extend(extend(_ONE, move.coverage), np.uint64(places))
-            for k in range(len(weights.language_models)):
-                new.key = extend(new.key, np.uint64(stacks.states[used, k]))
+        new.after[DISCONTINUOUS] = option.after[DISCONTINUOUS] if can_jump else IMPOSSIBLE
+        new.key = _ZERO if finished else _recombination_key(move, can_swap, stacks, used)
         used += offer(stacks, move.stack, used, score + ahead + after, limits.beam, limits.lattice)
     return used
+
+
+@inline
+def _recombination_key(move: _Move, can_swap: bool, stacks: Stacks, new: int) -> Any:
+    """Where the last phrase began matters only if the next can swap with it."""
+    places = move.gap << 32 | move.end << 16 | (move.start if can_swap else 0)
+    key = extend(extend(_ONE, move.coverage), np.uint64(places))
+    for k in range(stacks.states.shape[1]):
+        key = extend(key, np.uint64(stacks.states[new, k]))
+    return key
 
 
 @inline
@@ -225,6 +222,15 @@ def _is_covered(gap: int, coverage: Any, position: int) -> bool:
     if position < gap or position - gap > MAX_DISTORTION:
         return position < gap
     return bool(coverage >> np.uint64(position - gap) & _ONE)
+
+
+@inline
+def _end_of_run(gap: int, coverage: Any, start: int, size: int) -> int:
+    """The first covered word from `start` on, or the end of the sentence."""
+    later = coverage >> np.uint64(start - gap)
+    while later and not later & _ONE:
+        start, later = start + 1, later >> _ONE
+    return start if later else size
 
 
 @inline

@@ -23,7 +23,7 @@ class _Order(NamedTuple):
     context: Ints
     word: Ints
     suffix: Ints
-    count: Ints  # type: ignore[assignment]
+    frequency: Ints
     at_sentence_start: Flags
 
 
@@ -81,9 +81,9 @@ def _count(words: Ints, places: Ints, vocabulary_size: int, order: int) -> Itera
 def _adjusted_counts(level: _Order, longer: _Order | None) -> Ints:
     """Below the top order, an n-gram counts once for each distinct word that precedes it."""
     if longer is None:
-        return level.count.copy()
+        return level.frequency.copy()
     preceding = np.bincount(longer.suffix, minlength=len(level.word))
-    return np.where(level.at_sentence_start, level.count, preceding)
+    return np.where(level.at_sentence_start, level.frequency, preceding)
 
 
 def _discounts(counts: Ints) -> Floats:

@@ -35,7 +35,8 @@ class PairCounts(NamedTuple):
         return cls(pairs, orientations, *keys)
 
     def take(self, rows: Ints) -> "PairCounts":
-        return PairCounts(*(column.take(rows, axis=0) for column in self))  # type: ignore[arg-type]
+        pairs, orientations = self.pairs.take(rows), self.orientations.take(rows, axis=0)
+        return PairCounts(pairs, orientations, self.source_keys[rows], self.target_keys[rows])
 
 
 class _Grid(NamedTuple):
