@@ -52,8 +52,12 @@ def test_entries_are_in_stored_form_and_know_their_line(corpus):
     ("name", "text", "message"),
     [
         ("a.txt", " \n\n", "holds no sentences"),
-        ("a.txt", "ok\n" + "a " * MAX_CHARACTERS, "line 2: longer than 5,000 characters"),
-        ("a.TMX", "<tmx/>", r"\.tmx files are not read"),
+        (
+            "a.txt",
+            "ok\n" + "a " * MAX_CHARACTERS,
+            "line 2: a sentence longer than 5,000 characters",
+        ),
+        ("a.PDF", "%PDF", r"\.pdf files are not read"),
     ],
     ids=["empty", "long", "markup"],
 )
@@ -61,3 +65,8 @@ def test_what_is_not_one_sentence_a_line_is_refused(tmp_path, name, text, messag
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read_entries(str(tmp_path / name), LANGS)
+
+
+def test_any_file_that_an_import_reads_is_a_corpus(tmp_path):
+    (tmp_path / "a.csv").write_text("en,fi\none,yksi\n,kaksi\n")
+    assert read_corpus([str(tmp_path / "a.csv")], LANGS) == [("yksi", "one")]

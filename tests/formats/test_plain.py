@@ -20,7 +20,25 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline,
 
 
 def test_only_a_line_feed_ends_a_line_in_a_file_that_has_one():
-    assert plain.split_lines("a\rb\u2028c\x0bd\x85e\nf\n") == ["a\rb\u2028c\x0bd\x85e", "f"]
+    data = "a\rb\u2028c\x0bd\x85e\nf\n".encode()
+    assert plain.read_stream(io.BytesIO(data), "f") == ["a\rb\u2028c\x0bd\x85e", "f"]
+
+
+@pytest.mark.parametrize("block", range(60, 66))
+def test_a_block_may_end_inside_a_letter_or_a_line_ending(monkeypatch, block):
+    monkeypatch.setattr(plain, "BLOCK", block)
+    assert plain.read_stream(io.BytesIO("\r\n".join(LINES * 30).encode()), "f") == LINES * 30
+
+
+def test_one_stray_byte_does_not_garble_the_rest():
+    data = f"{LINES[0]}\nHyvää päivää.\n".encode() + "Café sulki.".encode("latin-1")
+    assert plain.read_stream(io.BytesIO(data), "f") == [LINES[0], "Hyvää päivää.", "Café sulki."]
+
+
+def test_a_stray_byte_far_into_a_file_is_refused_with_its_line(monkeypatch):
+    monkeypatch.setattr(plain, "BLOCK", 100)
+    with pytest.raises(InputError, match="line 51: not readable text"):
+        plain.read_stream(io.BytesIO(f"{LINES[0]}\n".encode() * 50 + b"Caf\xe9 on."), "f")
 
 
 @given(st.text(st.characters(codec="utf-8", categories=["L", "M", "N", "P", "S"]), min_size=1))

@@ -1,71 +1,170 @@
-"""What an import reads: sentences in their stored form, with any translation and document."""
+"""What an import reads: sentences in their stored form, with what the file says of them."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice, tee
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from translation.engine.errors import InputError
 from translation.engine.text.normalise import normalise
-from translation.formats import corpus
-from translation.formats.plain import read_lines
+from translation.formats import aligned, opus, plain, readers, running_text, wmt
+from translation.formats.units import Langs, Unit, fault
 
 MAX_CHARACTERS = 5_000
+MAX_TRANSLATION_CHARACTERS = 2 * MAX_CHARACTERS
 MAX_DOCUMENT_CHARACTERS = 200
-# Read as plain text, these would put their markup or their other columns before volunteers.
-OTHER_FORMATS = frozenset(
-    {".csv", ".tsv", ".xls", ".xlsx", ".ods", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".zip"}
-    | {".json", ".jsonl", ".tmx", ".xlf", ".xliff", ".sdlxliff", ".sgm", ".xml", ".html"}
-)
+MAX_SYSTEM_CHARACTERS = 80
+LAYOUTS = {
+    "auto": "Tell from the text",
+    "lines": "One sentence a line",
+    "running": "Running text, to be split into sentences",
+}
+_SAMPLE = 300  # lines to tell the layout by
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    line: int
+class Entry(NamedTuple):
+    position: int
     source: str
     target: str = ""
     document: str = ""
+    output: str = ""
+    system: str = ""
+
+    @property
+    def line(self) -> int:
+        return self.position
+
+
+@dataclass
+class Reading:
+    """One file, corpus prefix or OPUS corpus. Iterating reads it, in flat memory."""
+
+    spec: str
+    langs: Langs
+    translations: Path | None = None  # the other of a pair of files
+    documents: Path | None = None  # line-aligned names
+    layout: str = "auto"
+    translated: bool = False  # each sentence must have a translation
+    left_out: Counter[str] = field(default_factory=Counter, init=False)
+
+    def __iter__(self) -> Iterator[Entry]:
+        self.left_out.clear()
+        found = False
+        for unit in self._units():
+            if entry := self._entry(unit):
+                found = True
+                yield entry
+        if not found:
+            reasons = "".join(f"; {n:,} are {why}" for why, n in self.left_out.items())
+            raise InputError(f"{self.spec} holds no sentences in {self.langs[0]}{reasons}")
+
+    def _entry(self, unit: Unit) -> Entry | None:
+        line, source, target, document, position, output, system, left_out = unit
+        source, target, output = normalise(source), _stored(target), _stored(output)
+        if not source:
+            if left_out or target or output or position:
+                self.left_out[left_out or "without source text"] += 1
+            return None
+        entry = Entry(position or line, source, target, _stored(document), output, _stored(system))
+        if problem := _too_long(entry):
+            raise fault(Path(self.spec), line, problem)
+        if self.translated and not (target or output):
+            raise fault(Path(self.spec), line, f"no translation into {self.langs[1]}")
+        return entry
+
+    def _units(self) -> Iterable[Unit]:
+        if self.spec.startswith(opus.PREFIX):
+            sides = opus.download(self.spec.removeprefix(opus.PREFIX), self.langs, lambda _: None)
+            return self._named(_numbered(aligned.align(*sides)))
+        if not self.translations and aligned.is_prefix(self.spec, self.langs):
+            return self._named(aligned.read(self.spec, self.langs))
+        paths = [Path(self.spec), *filter(None, [self.translations])]
+        for path in paths:
+            plain.unpacked_size(path)
+        found = [readers.reader_for(path, self.langs) for path in paths]
+        if len(paths) == 2 and set(found) == {wmt.read_sgml}:
+            return wmt.pair_sgml(*paths)
+        if len(paths) == 2:
+            pairs = aligned.align(*((path, self._side(path)) for path in paths))
+            return self._named(_numbered(pairs))
+        if found[0] is None:
+            return self._plain(paths[0])
+        units = self._named(found[0](paths[0], self.langs))
+        return self._split(units) if self.layout == "running" else units
+
+    def _side(self, path: Path) -> Iterator[str]:
+        """A line for each sentence, so that plain output can be paired with any file of sources."""
+        reader = readers.reader_for(path, self.langs)
+        if reader is None:
+            return plain.lines(path)
+        if path == self.translations:
+            raise InputError(f"{path}: the second file of a pair is plain text, or both are SGML")
+        return (next(row).source for row in _by_sentence(reader(path, self.langs)))
+
+    def _plain(self, path: Path) -> Iterable[Unit]:
+        units = self._named(Unit(n, text) for n, text in enumerate(plain.lines(path), start=1))
+        sample = [normalise(line[:10_000]) for line in islice(plain.lines(path), _SAMPLE)]
+        if self.layout == "lines" or (
+            self.layout == "auto" and not running_text.is_running(sample, self.langs[0])
+        ):
+            return units
+        wrapped = running_text.is_wrapped(sample)
+        return self._split(running_text.unwrapped(units) if wrapped else units)
+
+    def _split(self, units: Iterable[Unit]) -> Iterator[Unit]:
+        """Running text is a document, named after its file unless it has a name."""
+        name = Path(self.spec).name.removesuffix(".gz")[:MAX_DOCUMENT_CHARACTERS]
+        position, previous = 0, ""
+        for unit in units:
+            document = unit.document or name
+            position, previous = position * (document == previous), document
+            whole = unit.target or unit.output or unit.left_out  # splitting would unpair it
+            parts = running_text.split(normalise(unit.source), self.langs[0])
+            for source in [unit.source] if whole else parts:
+                position += 1
+                yield unit._replace(source=source, document=document, position=position)
+
+    def _named(self, units: Iterable[Unit]) -> Iterable[Unit]:
+        if self.documents is None:
+            return units
+        rows, texts = tee(map(list, _by_sentence(units)))
+        names = aligned.align(
+            (self.spec, (row[0].source for row in texts)),
+            (self.documents, plain.lines(self.documents)),
+        )
+        return (unit._replace(document=name) for _, name in names for unit in next(rows))
 
 
 def read_entries(
-    spec: str, langs: tuple[str, str], documents: Path | None = None, *, translated: bool = False
+    spec: str, langs: Langs, documents: Path | None = None, *, translated: bool = False
 ) -> list[Entry]:
-    """Read a file of sentences, or a corpus.
-
-    `documents` names each line's document. With `translated`, each sentence needs a translation.
-    """
-    pairs = _read_pairs(spec, langs)
-    names = read_lines(documents) if documents else [""] * len(pairs)
-    if documents:
-        names = corpus.align((spec, [source for source, _ in pairs]), (str(documents), names))[1]
-    entries = []
-    for line, ((source, target), name) in enumerate(zip(pairs, names, strict=False), start=1):
-        if max(len(source), len(target)) > MAX_CHARACTERS:
-            raise InputError(
-                f"{spec}, line {line:,}: longer than {MAX_CHARACTERS:,} characters; "
-                "put each sentence on a line of its own"
-            )
-        if len(name) > MAX_DOCUMENT_CHARACTERS:
-            raise InputError(
-                f"{documents}, line {line:,}: a document's name can have at most "
-                f"{MAX_DOCUMENT_CHARACTERS} characters"
-            )
-        if source := normalise(source):
-            entries.append(Entry(line, source, normalise(target), normalise(name)))
-    if not entries:
-        raise InputError(f"{spec} holds no sentences")
-    if translated and (bare := next((entry for entry in entries if not entry.target), None)):
-        raise InputError(
-            f"{spec}, line {bare.line:,}: no translation; held-out sentences come as two "
-            "line-aligned files, named by their prefix"
-        )
-    return entries
+    return list(Reading(spec, langs, documents=documents, translated=translated))
 
 
-def _read_pairs(spec: str, langs: tuple[str, str]) -> list[tuple[str, str]]:
-    if corpus.exists(spec, langs) and not Path(spec).is_file():
-        return corpus.read_corpus([spec], langs)
-    suffix = Path(spec.lower().removesuffix(".gz")).suffix
-    if suffix in OTHER_FORMATS:
-        raise InputError(
-            f"{spec}: {suffix} files are not read; save it as plain text, one sentence a line"
-        )
-    return [(line, "") for line in read_lines(spec)]
+def _numbered(pairs: Iterable[tuple[str, str]]) -> Iterator[Unit]:
+    return (Unit(line, *pair) for line, pair in enumerate(pairs, start=1))
+
+
+def _by_sentence(units: Iterable[Unit]) -> Iterator[Iterator[Unit]]:
+    """A sentence with several translations comes as several units."""
+    kept = (unit for unit in units if not unit.left_out)
+    return (row for _, row in groupby(kept, attrgetter("line", "position", "source")))
+
+
+def _stored(text: str) -> str:
+    return text and normalise(text)
+
+
+def _too_long(entry: Entry) -> str | None:
+    if len(entry.source) > MAX_CHARACTERS:
+        return f"a sentence longer than {MAX_CHARACTERS:,} characters; split it"
+    if max(len(entry.target), len(entry.output)) > MAX_TRANSLATION_CHARACTERS:
+        return f"a translation longer than {MAX_TRANSLATION_CHARACTERS:,} characters"
+    if len(entry.document) > MAX_DOCUMENT_CHARACTERS:
+        return f"a document's name can have at most {MAX_DOCUMENT_CHARACTERS} characters"
+    if len(entry.system) > MAX_SYSTEM_CHARACTERS:
+        return f"a system's name can have at most {MAX_SYSTEM_CHARACTERS} characters"
+    return None

@@ -20,6 +20,7 @@ from urllib.request import urlopen
 from translation.engine.errors import InputError
 from translation.formats.plain import MAX_BYTES, NamedLines, read_stream
 
+PREFIX = "opus:"
 API_URL = "https://opus.nlpl.eu/opusapi/"
 TIMEOUT_SECONDS = 60
 CHUNK_BYTES = 20 * 1024**2

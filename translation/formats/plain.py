@@ -1,7 +1,10 @@
-"""Plain text with one sentence a line, gzipped or not."""
+"""Files as bytes and as lines of text, gzipped or not. Nothing is held in memory whole."""
 
+import codecs
 import gzip
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -9,47 +12,96 @@ import chardet
 
 from translation.engine.errors import InputError
 
-MAX_BYTES = 2 * 1024**3
+MAX_BYTES = 2 * 1024**3  # of a file, packed or unpacked
+MAX_LINE = 4 * 1024**2  # characters
+BLOCK = 1024**2  # the first one tells the encoding
 # What editors and spreadsheets save. Left to choose among every code page there has been, the
-# library misreads short Finnish files. It is chardet because charset-normalizer takes valid UTF-8
-# that is rich in symbols for a code page.
+# library misreads short Finnish files.
 ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
 ]
-MIN_CONFIDENCE = 0.05  # lower than this is typical of UTF-8 with a damaged byte
 
+Stream = IO[bytes] | gzip.GzipFile
 NamedLines = tuple[str, list[str]]  # a file's name, for messages, and its lines
 
 
-def read_lines(path: Path | str) -> list[str]:
+@contextmanager
+def opened(path: Path) -> Iterator[Stream]:
+    with path.open("rb") as file:
+        check_size(path.stat().st_size, path)
+        if not file.peek().startswith(b"\x1f\x8b"):
+            yield file
+            return
+        try:
+            yield gzip.GzipFile(fileobj=file)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{path} is not a complete gzip file: {error}") from error
+
+
+def unpacked_size(path: Path) -> int:
+    """Unpacking is far quicker than reading, so this refuses a huge or cut file at once."""
+    with opened(path) as stream:
+        size = stream.seek(MAX_BYTES + 1) if isinstance(stream, gzip.GzipFile) else 0
+    return check_size(size or path.stat().st_size, path)
+
+
+def check_size(size: int, name: Path | str) -> int:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} holds more than {MAX_BYTES:,} bytes; split it")
+    return size
+
+
+def lines(path: Path) -> Iterator[str]:
     """Every line of a file, blank ones too, so that two files stay aligned."""
-    path = Path(path)
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            return read_stream(stream, str(path))
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is not a complete gzip file: {error}") from error
+    with opened(path) as stream:
+        yield from _lines(stream, str(path))
 
 
-def read_stream(stream: IO[bytes] | gzip.GzipFile, name: str) -> list[str]:
-    data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} holds more than {MAX_BYTES:,} bytes of text; split it")
+def read_lines(path: Path | str) -> list[str]:
+    return list(lines(Path(path)))
+
+
+def read_stream(stream: Stream, name: str) -> list[str]:
+    return list(_lines(stream, name))
+
+
+def _lines(stream: Stream, name: str) -> Iterator[str]:
+    block = stream.read(BLOCK)
     guess = chardet.detect(
-        data, include_encodings=ENCODINGS, no_match_encoding=None, max_bytes=len(data) + 1
+        block, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=BLOCK + 1
     )
-    encoding = guess["encoding"] if guess["confidence"] >= MIN_CONFIDENCE else None
-    try:
-        return split_lines(data.decode(encoding or "utf-8"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line:,}: not readable text; save it as UTF-8") from error
+    encoding = (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
+    found = _decoded(block, stream, encoding, name)
+    if encoding.lower().startswith("utf"):
+        return found
+    # One stray byte makes UTF-8 pass for a code page, and ftfy undoes what that does to a line.
+    from ftfy import fix_encoding
+
+    return map(fix_encoding, found)
 
 
-def split_lines(text: str) -> list[str]:
-    """Unlike str.splitlines, never break at U+2028, a form feed or a stray carriage return."""
-    lines = text.replace("\r\n", "\n").split("\n") if "\n" in text else text.split("\r")
-    if not lines[-1]:
-        lines.pop()
-    return lines
+def _decoded(block: bytes, stream: Stream, encoding: str, name: str) -> Iterator[str]:
+    """Unlike str.splitlines, this never breaks at U+2028, a form feed or a stray return."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    rest, ending, count, size = "", "", 0, 0
+    while True:
+        size = check_size(size + len(block), name)
+        try:
+            text = rest + decoder.decode(block, final=not block)
+        except UnicodeDecodeError as error:
+            line = count + error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{name}, line {line:,}: not readable text; save it as UTF-8"
+            ) from error
+        ending = ending or ("\r" if "\r" in text and "\n" not in text else "\n")
+        *whole, rest = text.replace("\r\n", "\n").split(ending)
+        yield from whole
+        count += len(whole)
+        if len(rest) > MAX_LINE:
+            raise InputError(f"{name}, line {count + 1:,}: longer than {MAX_LINE:,} characters")
+        if not block:
+            break
+        block = stream.read(BLOCK)
+    if rest:
+        yield rest

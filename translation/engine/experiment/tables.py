@@ -1,6 +1,8 @@
 """A table of results as HTML, CSV and LaTeX. In each, text stays text."""
 
 import csv
+import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -12,7 +14,17 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
 )
-_FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r"
+# Apostrophes before the sign count too, so that taking one off gives any text back.
+_FORMULA = re.compile(r"'*[-=+@\t\r]")
+
+
+def guarded(text: str) -> str:
+    """With the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def without_guard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 @dataclass(frozen=True)
@@ -26,8 +38,8 @@ class Table:
 
     @property
     def _numeric(self) -> list[bool]:
-        first = self.rows[0] if self.rows else self.header
-        return [not isinstance(cell, str) for cell in first]
+        columns = zip(self.header, *self.rows, strict=True)
+        return [not all(isinstance(cell, str) for cell in column) for column in columns]
 
     def html(self) -> str:
         def row(tag: str, cells: Sequence[Cell]) -> str:
@@ -40,15 +52,16 @@ class Table:
         table = f"<table><thead>{row('th', self.header)}</thead><tbody>\n{body}</tbody></table>"
         return f'<div class="scrolls" tabindex="0">{table}</div>'
 
-    def write_csv(self, path: Path) -> None:
+    def csv(self) -> bytes:
         def inert(cell: Cell) -> Cell:
-            if isinstance(cell, str):
-                return "'" + cell if cell.startswith(_FORMULA_STARTS) else cell
-            return round(cell, 6)
+            return guarded(cell) if isinstance(cell, str) else round(cell, 6)
 
-        # The byte order mark is how Excel knows UTF-8.
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows([map(inert, cells) for cells in (self.header, *self.rows)])
+        text = io.StringIO()
+        csv.writer(text).writerows([map(inert, cells) for cells in (self.header, *self.rows)])
+        return text.getvalue().encode("utf-8-sig")  # the byte order mark is how Excel knows UTF-8
+
+    def write_csv(self, path: Path) -> None:
+        path.write_bytes(self.csv())
 
     def write_latex(self, path: Path) -> None:
         header, *rows = (

@@ -1,0 +1,118 @@
+"""Running text to sentences, by punctuation and by Moses's lists of abbreviations."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+import regex
+
+from translation.formats.languages import primary
+from translation.formats.units import Unit
+
+_CLOSE = r"""["'”’»›“«)\]」』）]*+"""
+_BOUNDARY = regex.compile(
+    rf"(?P<stop>(?<![.!?…])[.!?…؟।॥]++){_CLOSE}(?: [»›](?= ))? "
+    rf"""(?=[-–—"'“”„‘’«»‹(\[¿¡ ]{{0,4}}(?P<next>[\p{{Lu}}\p{{Lt}}\p{{Lo}}\d]))"""
+    rf"|[。！？]++(?![」』）])"
+)
+_ENDS = regex.compile(rf"[.!?…:؟।॥。！？]{_CLOSE}$")
+_INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}|\p{Lu}")
+_ORDINALS_WITH_STOP = frozenset(
+    [
+        "cs",
+        "da",
+        "de",
+        "et",
+        "fi",
+        "hr",
+        "hu",
+        "is",
+        "lv",
+        "nb",
+        "nn",
+        "no",
+        "pl",
+        "sk",
+        "sl",
+        "sr",
+        "tr",
+    ]
+)
+_LONG_LINE = 200  # characters
+_WRAP_WIDTH = 130
+_LONGEST_PARAGRAPH = 100_000
+
+
+def split(paragraph: str, lang: str) -> Iterator[str]:
+    """The paragraph must be in its stored form."""
+    start = 0
+    for boundary in _BOUNDARY.finditer(paragraph):
+        before = paragraph[max(start, boundary.start() - 40) : boundary.start()]
+        if boundary["stop"] == "." and _goes_on(before, boundary["next"], primary(lang)):
+            continue
+        yield paragraph[start : boundary.end()].strip()
+        start = boundary.end()
+    if rest := paragraph[start:].strip():
+        yield rest
+
+
+def _goes_on(before: str, following: str, lang: str) -> bool:
+    word = before.rpartition(" ")[2].lstrip("(\"'“”„‘«[")
+    always, before_numbers = _abbreviations(lang)
+    if word.isdecimal():
+        return word == before or (len(word) <= 2 and lang in _ORDINALS_WITH_STOP)
+    return (
+        word in always
+        or (word in before_numbers and following.isdecimal())
+        or _INITIALS.fullmatch(word) is not None
+    )
+
+
+@cache
+def _abbreviations(lang: str) -> tuple[frozenset[str], frozenset[str]]:
+    from sacremoses.corpus import NonbreakingPrefixes  # slow to import
+
+    listed = [entry.partition("#") for entry in NonbreakingPrefixes().words(lang)]
+    always = {word.strip() for word, _, note in listed if "NUMERIC_ONLY" not in note}
+    return frozenset(always), frozenset(word.strip() for word, _, _ in listed)
+
+
+def is_running(sample: Sequence[str], lang: str) -> bool:
+    """Whether these lines are paragraphs or wrapped text, rather than one sentence each."""
+    lines = [line.strip() for line in sample if line.strip()]
+    if not any(_BOUNDARY.search(line) for line in lines):
+        return False
+    counts = [len(list(split(line, lang))) for line in lines]
+    paragraphs = [
+        line
+        for line, count in zip(lines, counts, strict=True)
+        if count > 2 or (count == 2 and len(line) > _LONG_LINE)
+    ]
+    return is_wrapped(sample) or sum(map(len, paragraphs)) > sum(map(len, lines)) / 2
+
+
+def is_wrapped(sample: Sequence[str]) -> bool:
+    """Whether most lines stop short in mid-sentence, as in email."""
+    breaks = [(a.strip(), b.strip()) for a, b in pairwise(sample) if a.strip() and b.strip()]
+    open_ended = sum(1 for a, b in breaks if b[0].islower() and not _ENDS.search(a))
+    return open_ended > len(breaks) / 2 and max(map(len, sample)) <= _WRAP_WIDTH
+
+
+def unwrapped(lines: Iterable[Unit]) -> Iterator[Unit]:
+    """A unit for each run of lines between blank ones."""
+    paragraph = None
+    for line in lines:
+        if paragraph and (not line.source.strip() or _is_full(paragraph.source)):
+            yield paragraph
+            paragraph = None
+        if paragraph:
+            paragraph = paragraph._replace(source=f"{paragraph.source} {line.source}")
+        elif line.source.strip():
+            paragraph = line
+    if paragraph:
+        yield paragraph
+
+
+def _is_full(text: str) -> bool:
+    """Text with no blank line at all is cut where a sentence ends, or failing that anywhere."""
+    return len(text) > _LONGEST_PARAGRAPH / (10 if _ENDS.search(text[-5:]) else 1)
