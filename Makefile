@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench messages
 
 # ARGS goes to the command, as in: make demo ARGS="--port 8001"
 demo: $(VENV)/.installed
@@ -19,6 +19,11 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs GNU gettext. Run it after changing any text that volunteers see, and again once translated.
+messages: $(VENV)/.installed
+	$(BIN)/python manage.py makemessages --all --no-location --no-wrap --no-obsolete
+	$(BIN)/python manage.py compilemessages --ignore '.*'
 
 $(VENV)/.installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mtreview needs Python 3.11 or later: make PYTHON=python3.11")'

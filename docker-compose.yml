@@ -10,6 +10,9 @@ x-mtreview: &mtreview
     REDIS_URL: redis://redis:6379/0
     MOSES_URL: http://decoder:8080/RPC2
     SITE_URL: ${SITE_URL:-}
+    EMAIL_URL: ${EMAIL_URL:-}
+    MTREVIEW_INVITATION_ONLY: ${MTREVIEW_INVITATION_ONLY:-false}
+    MTREVIEW_LICENCE: ${MTREVIEW_LICENCE:-}
   volumes:
     - data:/data
   depends_on:

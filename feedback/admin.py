@@ -5,20 +5,27 @@ from django.contrib.auth.admin import UserAdmin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from feedback import admin_ratings, moderation, reputation  # noqa: F401 (registers its pages)
+from feedback import accounts, admin_community, admin_ratings, moderation, reputation  # noqa: F401
 from feedback.models import Flag, Review, Volunteer
 from translation.admin_base import ReadOnlyAdmin, count, shortened
 from translation.models import Project
+
+# Only the actions change these, because the pool, the scores and the models have to follow.
+_STANDING = ("trusted", "excluded", "reputations")
+_OWN = ("skills", "licence", "consented_at", "listed", "invitation")
 
 
 @admin.register(Volunteer)
 class VolunteerAdmin(UserAdmin[Volunteer]):
     list_display = ["username", "trusted", "excluded", "is_staff", "date_joined"]
     list_filter = ["trusted", "excluded", "is_staff", "is_active"]
-    # Only the actions change these, because the pool, the scores and the models have to follow.
-    readonly_fields = ("trusted", "excluded", "reputations")
-    fieldsets = [*(UserAdmin.fieldsets or ()), ("Standing", {"fields": readonly_fields})]
-    actions = ["trust", "distrust", "exclude_work", "readmit"]
+    readonly_fields = (*_STANDING, *_OWN)
+    fieldsets = [
+        *(UserAdmin.fieldsets or ()),
+        ("Standing", {"fields": _STANDING}),
+        ("As they gave it", {"fields": _OWN}),
+    ]
+    actions = ["trust", "distrust", "exclude_work", "readmit", "reset_link"]
 
     def save_model(self, request: HttpRequest, obj: Volunteer, form: Any, change: bool) -> None:
         if change:  # only the form's fields, so that a decision made meanwhile stands
@@ -57,6 +64,12 @@ class VolunteerAdmin(UserAdmin[Volunteer]):
         changed = moderation.set_excluded(volunteers, False)
         self.message_user(request, f"Readmitted {count(changed, 'volunteer')}.")
 
+    @admin.action(description="Make a link to choose a new password", permissions=["change"])
+    def reset_link(self, request: HttpRequest, volunteers: QuerySet[Volunteer]) -> None:
+        for volunteer in volunteers.filter(is_active=True):
+            link = accounts.reset_link(request, volunteer)
+            self.message_user(request, f"For {volunteer}, once and within three days: {link}")
+
 
 @admin.register(Flag)
 class FlagAdmin(ReadOnlyAdmin):
@@ -93,7 +106,7 @@ class ReviewAdmin(ReadOnlyAdmin):
     list_filter = ["project", "step", "decision", "volunteer__trusted", "volunteer__excluded"]
     list_select_related = ["sentence", "translation", "volunteer"]
     search_fields = ["sentence__text", "correction", "volunteer__username"]
-    actions = ["accept", "reject", "undecide"]
+    actions = ["accept", "reject", "undecide", "make_check_items"]
 
     @admin.action(description="Accept: learn from them at once", permissions=["act"])
     def accept(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
@@ -109,3 +122,8 @@ class ReviewAdmin(ReadOnlyAdmin):
     def undecide(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
         decided = moderation.decide(reviews, "")
         self.message_user(request, f"Took back the decision on {count(decided, 'correction')}.")
+
+    @admin.action(description="Use as check items, with these ratings", permissions=["act"])
+    def make_check_items(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
+        made = moderation.make_check_items(reviews)
+        self.message_user(request, f"Made {count(made, 'check item')}.")

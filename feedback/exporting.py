@@ -17,6 +17,8 @@ FIELDS = {
     "translation": "translation__text",
     "intelligibility": "intelligibility",
     "accuracy": "accuracy",
+    "intelligibility_uncovered": "intelligibility_uncovered",
+    "accuracy_uncovered": "accuracy_uncovered",
     "document": "sentence__document",
     "position": "sentence__position",
     "system": "translation__system__name",

@@ -23,14 +23,14 @@ def schedule_retraining() -> None:
 
 
 def status(project: Project) -> Status | None:
-    system = versions.systems_with_a_model().filter(project=project).first()
+    system = versions.first_system(project)
     if system is None:
         return None
     last = _last_retraining(system)
     wanted = _corrections_wanted(project, last)
     rows = system.versions.defer("learned")
     newest = rows.filter(parent=None).latest("number")
-    learning = (Job.Kind.RETRAIN, *jobs.ROUTINE)
+    learning = (Job.Kind.RETRAIN, Job.Kind.UPDATE, Job.Kind.TRANSLATE)
     return Status(
         busy=wanted == 0 or system.jobs.filter(state__in=Job.ACTIVE, kind__in=learning).exists(),
         corrections_wanted=wanted,

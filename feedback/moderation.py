@@ -4,7 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from feedback import pool, scores
-from feedback.models import Flag, Review, Volunteer
+from feedback.models import CheckItem, Flag, Review, Volunteer
+from feedback.scales import SCALES
 from translation import curation, versions
 from translation.models import Project, Sentence
 
@@ -38,6 +39,16 @@ def decide(reviews: QuerySet[Review], decision: str) -> int:
     decided = finished.update(decision=decision)
     _follow(authors)
     return decided
+
+
+@transaction.atomic
+def make_check_items(reviews: QuerySet[Review]) -> int:
+    """Take these reviews' ratings for the right ones."""
+    rated = reviews.filter(step=Review.Step.DONE)
+    for translation, *ratings in rated.order_by("pk").values_list("translation", *SCALES):
+        known = dict(zip(SCALES, ratings, strict=True))
+        CheckItem.objects.update_or_create(translation_id=translation, defaults=known)
+    return rated.values("translation").distinct().count()
 
 
 @transaction.atomic

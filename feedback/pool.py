@@ -7,48 +7,96 @@ has a `claim_expires_at`. This module is the only writer of both.
 import random
 from collections import Counter
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from feedback.models import STANDING, Review, Round
-from translation.models import Translation
+from feedback import prepared, sightings
+from feedback.models import STANDING, CheckItem, Review, Round
+from translation.models import Project, Translation, Turn
 
 CLAIM_LASTS = timedelta(hours=1)
+# Has no factor in common with 100, so any share is exact in each hundred sentences, and spread out.
+_STRIDE = 61
 
 
 def claim(round: Round) -> Review | None:
-    """Begin a review of the least-reviewed translation whose source is new to the volunteer."""
-    known = Review.objects.filter(volunteer=round.volunteer_id, sentence=OuterRef("sentence"))
-    available = Translation.objects.select_for_update(skip_locked=True, no_key=True)
-    first = (
-        available.filter(
-            ~Exists(known),
-            project=round.project_id,
-            in_pool=True,
-            claims__lt=round.project.reviews_wanted,
-        )
-        .order_by("claims", "-goes_first", "sentence")
-        .first()
-    )
-    if first is None:
+    """Begin a review of the translation whose turn it is, of those with a source new to them."""
+    project = round.project
+    first = _first_due(project.pk, round.volunteer_id, Turn.FURTHER + project.reviews_wanted)
+    if not first:
         return None
-    equals = available.filter(
-        sentence=first.sentence_id, claims=first.claims, goes_first=first.goes_first
+    sentence_id, turn = first[0]
+    rivals = _translations_of(sentence_id)
+    chosen = _balancing(round, [each for each in rivals if each.turn == turn])
+    _take(chosen.pk, _quota(project, chosen))
+    if uncovered := [each.pk for each in rivals if each != chosen and not each.covered]:
+        Translation.objects.filter(pk__in=uncovered).update(covered=True)
+    return _begin(round, chosen)
+
+
+def _available() -> QuerySet[Translation]:
+    """A row that is locked is being claimed, so passing it over is right as well as quick."""
+    return Translation.objects.select_for_update(skip_locked=True, no_key=True, of=["self"])
+
+
+@prepared.rows
+def _first_due(project_id: int, volunteer_id: int, limit: int) -> QuerySet[Translation, Any]:
+    due = _available().filter(
+        sightings.is_new_to(volunteer_id), project=project_id, in_pool=True, turn__lt=limit
     )
-    translation = _balancing(round, list(equals))
-    Translation.objects.filter(pk=translation.pk).update(claims=F("claims") + 1, seen=True)
+    return due.order_by("turn", "sentence").values_list("sentence", "turn")[:1]
+
+
+@prepared.rows
+def _translations_of(sentence_id: int) -> QuerySet[Translation]:
+    return _available().filter(sentence=sentence_id).select_related("sentence")
+
+
+@prepared.update
+def _take(translation_id: int, quota: int) -> prepared.Update:
+    taken = {"claims": F("claims") + 1, "seen": True, "covered": True, "quota": quota}
+    return Translation.objects.filter(pk=translation_id), taken
+
+
+def claim_check(round: Round) -> Review | None:
+    """Begin a review of a check item. It takes none of its translation's places."""
+    items = check_items(round.project, round.volunteer_id).select_related("translation__sentence")
+    item = items.order_by("?").first()
+    return _begin(round, item.translation, item) if item else None
+
+
+def check_items(project: Project, volunteer_id: int) -> QuerySet[CheckItem]:
+    # Begins from the few items, which a planner without statistics would not think of.
+    own = Translation.objects.filter(
+        sightings.is_new_to(volunteer_id), pk=OuterRef("translation"), project=project, in_pool=True
+    )
+    return CheckItem.objects.filter(Exists(own))
+
+
+def _begin(round: Round, translation: Translation, check_item: CheckItem | None = None) -> Review:
+    sightings.record(round.volunteer_id, [translation.sentence])
     now = timezone.now()
-    return round.reviews.create(
+    return Review.objects.create(
+        round=round,
         translation=translation,
         project_id=round.project_id,
         volunteer_id=round.volunteer_id,
-        sentence_id=translation.sentence_id,
+        sentence=translation.sentence,
+        check_item=check_item,
         step_started_at=now,
-        claim_expires_at=now + CLAIM_LASTS,
+        claim_expires_at=None if check_item else now + CLAIM_LASTS,
     )
+
+
+def _quota(project: Project, translation: Translation) -> int:
+    """The share for agreement gets its raters now, as a big project never gets to second ones."""
+    drawn = translation.sentence_id * _STRIDE % 100 < project.agreement_share
+    first = translation.turn == Turn.UNCORRECTED
+    return project.agreement_raters if drawn and first else translation.quota
 
 
 def _balancing(round: Round, translations: list[Translation]) -> Translation:
@@ -68,6 +116,8 @@ def _balancing(round: Round, translations: list[Translation]) -> Translation:
 
 def renew(review: Review) -> None:
     """Work counts even after its claim has lapsed, so this takes the claim again if need be."""
+    if review.check_item_id:
+        return
     if review.claim_expires_at is None:
         _count(review, +1)
     review.claim_expires_at = timezone.now() + CLAIM_LASTS
@@ -104,7 +154,16 @@ def recount(reviews: QuerySet[Review]) -> None:
     )
     claims = holding.values("translation").annotate(count=Count("pk")).values("count")
     translations.update(claims=Coalesce(Subquery(claims), 0))
+    _cover(Translation.objects.filter(sentence__in=reviews.values("sentence")))
 
 
 def _count(review: Review, change: int) -> None:
     Translation.objects.filter(pk=review.translation_id).update(claims=F("claims") + change)
+    _cover(Translation.objects.filter(sentence=review.sentence_id))
+
+
+def _cover(translations: QuerySet[Translation]) -> None:
+    """Waits for no lock, which could deadlock: whoever holds one is about to set this too."""
+    free = translations.select_for_update(skip_locked=True, no_key=True).values("pk")
+    claimed = Translation.objects.filter(sentence=OuterRef("sentence"), claims__gt=0)
+    Translation.objects.filter(pk__in=free).update(covered=Exists(claimed))

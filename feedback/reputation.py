@@ -7,12 +7,12 @@ evidence gives 1.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from statistics import fmean
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 
-from feedback.models import Review, Volunteer
+from feedback.models import Review, Volunteer, Vote
 from translation.models import Project
 
 ORDINARY = 1.0
@@ -20,6 +20,8 @@ PRIOR = 5.0  # on each side, so that one decision moves nobody far
 TRUST = 10.0
 DECISIONS: dict[str, float] = {Review.Decision.ACCEPTED: 1.0, Review.Decision.REJECTED: -3.0}
 AGREEING = 1.0  # the most, on the five-point scales, that two raters differ by who agree
+CHECKS = {True: 1.0, False: -2.0}  # passed, failed
+VOTE, MOST_FROM_A_VOTER = 0.5, 2.0
 
 Evidence = Iterator[tuple[int, float]]  # a volunteer's id, and an amount for or against them
 
@@ -29,7 +31,14 @@ def reputations(project: Project) -> dict[int, float]:
     reviews = project.reviews.filter(step=Review.Step.DONE, volunteer__excluded=False)
     good: defaultdict[int, float] = defaultdict(lambda: PRIOR)
     bad: defaultdict[int, float] = defaultdict(lambda: PRIOR)
-    for volunteer, amount in (*_trust(), *_decisions(reviews), *_agreement(reviews)):
+    evidence = (
+        _trust(),
+        _decisions(reviews),
+        _agreement(reviews),
+        _checks(project),
+        _votes(project),
+    )
+    for volunteer, amount in chain(*evidence):
         (good if amount > 0 else bad)[volunteer] += abs(amount)
     return {each: 2 * good[each] / (good[each] + bad[each]) for each in {*good, *bad}}
 
@@ -42,6 +51,22 @@ def _trust() -> Evidence:
 def _decisions(reviews: QuerySet[Review]) -> Evidence:
     for volunteer, decision in reviews.exclude(decision="").values_list("volunteer", "decision"):
         yield volunteer, DECISIONS[decision]
+
+
+def _checks(project: Project) -> Evidence:
+    checked = Review.objects.filter(
+        check_item__translation__project=project, step=Review.Step.CHECKED
+    )
+    for review in checked.select_related("check_item"):
+        if review.check_item:
+            yield review.volunteer_id, CHECKS[review.check_item.passed_by(review)]
+
+
+def _votes(project: Project) -> Evidence:
+    """Only from people with work of their own that stands, and only so much from any one."""
+    votes = Vote.objects.filter(review__project=project, voter__scores__project=project)
+    for author, _, net in votes.values_list("review__volunteer", "voter").annotate(Sum("value")):
+        yield author, max(-MOST_FROM_A_VOTER, min(VOTE * net, MOST_FROM_A_VOTER))
 
 
 def _agreement(reviews: QuerySet[Review]) -> Evidence:

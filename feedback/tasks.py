@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 
 from celery import shared_task
 
-from feedback import corrections, learning, pool
+from feedback import corrections, effects, learning, pool
 from translation import (
     experiments,
     heartbeats,
@@ -27,6 +27,7 @@ WORK: dict[str, Callable[[Run], str]] = {
     Job.Kind.UPDATE: _on_corrections(updating.update),
     Job.Kind.RETRAIN: _on_corrections(retraining.retrain),
     Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
+    Job.Kind.EFFECT: _on_corrections(effects.trace_wanted),
     Job.Kind.SECOND_ROUND: second_rounds.prepare,
 }
 

@@ -16,6 +16,7 @@ from translation.formats.entries import read_entries
 from translation.held_out import MINIMUM, ONE_IN
 from translation.importing import import_entries
 from translation.languages import Language
+from translation.models import Project
 
 ADMIN = "admin"
 TEXT = Path(__file__).parent / "demo_text"
@@ -48,14 +49,15 @@ BUNDLED = Material(
 def set_up(material: Material, children: Supervisor, say: Callable[[str], None]) -> None:
     """Mistakes in the files show before the long training, and a failure stores no project."""
     langs = material.langs
+    sentences = read_entries(material.sentences, langs, material.documents)
     project = curation.prepare_project(
         material.slug,
         langs,
         name=material.name or f"Sentences from {Path(material.sentences).name[:80]}",
         description=material.description,
         retrain_after=min(Round.SIZES),  # so that one round shows the whole loop
+        goal=max(1, min(len(sentences), Project.goal.field.default)),
     )
-    sentences = read_entries(material.sentences, langs, material.documents)
     held_out = read_entries(material.held_out, langs, translated=True) if material.held_out else []
     baseline = _baseline(material, children, say)
     with transaction.atomic():

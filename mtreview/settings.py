@@ -34,6 +34,12 @@ EXTERNAL_MOSES_URL = _address("MOSES_URL", "http", "https")
 MOSES_URL = EXTERNAL_MOSES_URL or "http://127.0.0.1:8080/RPC2"
 REDIS_URL = _address("REDIS_URL", "redis", "rediss")
 
+# Without a mail server nobody is asked for an address, and a curator hands out reset links.
+EMAIL_URL = _address("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
+_email = env.email_url_config(EMAIL_URL or "dummymail://")
+vars().update(_email)
+EMAIL_TIMEOUT = 10
+
 _database: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": DATA_DIR / "db.sqlite3",
@@ -49,13 +55,15 @@ if _database_url := _address("DATABASE_URL", "postgres", "postgresql"):
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Only the log-in rate limits use it. Files are shared by all processes and work without Redis.
+# Rate limits use it. Files are shared by all processes and work without Redis.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
         "LOCATION": DATA_DIR / "cache",
         "OPTIONS": {"MAX_ENTRIES": 10_000},
-    }
+    },
+    # For the parts of a step's page that depend only on the language.
+    "template_fragments": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 
 # Security
@@ -70,6 +78,11 @@ if SITE_URL:
     CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
 
+_sender: str = _email.get("EMAIL_HOST_USER") or ""
+DEFAULT_FROM_EMAIL = _email.get("OPTIONS", {}).get("FROM") or (
+    _sender if "@" in _sender else f"mtreview@{urlsplit(SITE_URL).hostname or 'localhost'}"
+)
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -83,13 +96,18 @@ CONTENT_SECURITY_POLICY = {
 # Accounts
 
 AUTH_USER_MODEL = "feedback.Volunteer"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["feedback.sessions.AuthenticationBackend"]
+SESSION_ENGINE = "feedback.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+INVITATION_ONLY = env.bool("MTREVIEW_INVITATION_ONLY", default=False)
+LICENCE = env.str("MTREVIEW_LICENCE", default="") or "CC0 1.0"
+ACCOUNT_ADAPTER = "feedback.joining.Adapter"
+ACCOUNT_FORMS = {"signup": "feedback.account_forms.SignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
@@ -99,6 +117,9 @@ ACCOUNT_RATE_LIMITS = {
     "signup": "120/m/ip",
     "login": "300/m/ip",
     "login_failed": "100/m/ip,5/300s/key",
+    "reset_password": "60/m/ip,3/h/key",
+    "confirm_password": "5/300s/user",
+    "comment": "20/h/user",
 }
 
 # The web application
@@ -122,6 +143,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -150,6 +172,9 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("fi", "Finnish")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 TIME_ZONE = env.str("TIME_ZONE", default="UTC")
 
 LOGGING = {

@@ -3,6 +3,7 @@ from allauth.account.decorators import secure_admin_login
 from allauth.account.models import EmailAddress
 from django.contrib import admin
 from django.urls import include, path
+from django.views.i18n import set_language
 
 from mtreview.health import healthz
 
@@ -13,11 +14,11 @@ admin.site.unregister(EmailAddress)
 
 urlpatterns = [
     path("", include("feedback.urls")),
-    # The site sends no email, so allauth's pages that need it are left out.
     path("accounts/signup/", account.signup, name="account_signup"),
     path("accounts/login/", account.login, name="account_login"),
     path("accounts/logout/", account.logout, name="account_logout"),
     path("accounts/inactive/", account.account_inactive, name="account_inactive"),
+    path("language/", set_language, name="set_language"),
     # The admin's own log-in form would go around the rate limits.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("admin/", admin.site.urls),

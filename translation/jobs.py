@@ -31,9 +31,10 @@ QUEUES: dict[str, str] = {
     Job.Kind.UPDATE: "update",
     Job.Kind.RETRAIN: "training",
     Job.Kind.EXPERIMENT: "training",
+    Job.Kind.EFFECT: "training",
 }
-# Every trusted correction brings one of each, so only the latest that went well are kept.
-ROUTINE, ROUTINE_KEPT = (Job.Kind.UPDATE, Job.Kind.TRANSLATE), 10
+# Volunteers bring these about all the time, so only the latest that went well are kept.
+ROUTINE, ROUTINE_KEPT = (Job.Kind.UPDATE, Job.Kind.TRANSLATE, Job.Kind.EFFECT), 10
 
 logger = logging.getLogger(__name__)
 

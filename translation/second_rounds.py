@@ -44,7 +44,7 @@ def prepare(run: Run) -> str:
                 text=output.text,
                 unknown=output.unknown,
                 second_round=second_round,
-                goes_first=True,
+                quota=1,
             )
             for sentence in sentences
             for version, output in zip(sides, pairs[sentence], strict=True)
@@ -54,7 +54,7 @@ def prepare(run: Run) -> str:
 
 def _fresh(system: System) -> QuerySet[Sentence]:
     """Neither version can have learned these, and every volunteer can judge them blind."""
-    taken = Translation.objects.filter(Q(seen=True) | Q(goes_first=True), sentence=OuterRef("pk"))
+    taken = Translation.objects.filter(Q(seen=True) | Q(quota__gt=0), sentence=OuterRef("pk"))
     return system.project.sentences.filter(
         ~Exists(taken), status=Sentence.Status.ACTIVE, held_out=False
     )

@@ -11,7 +11,7 @@ from translation.decoding import Decoder, UntranslatableError, wait_for_service
 from translation.engine.errors import InputError
 from translation.engine.text.normalise import normalise
 from translation.jobs import Run
-from translation.models import ModelVersion, Sentence, System, Translation
+from translation.models import ModelVersion, Sentence, System, Translation, Turn
 from translation.moses.translator import Output
 
 BATCH = 50
@@ -45,13 +45,14 @@ def _pending(system: System, version: ModelVersion | None) -> Iterator[Sentence]
     """In the order that volunteers get them, with no cursor left open in between."""
     # By the pool's index, so that the first is found at once however much has been reviewed.
     unseen = system.translations.filter(
-        project=system.project, in_pool=True, claims=0, goes_first=False, seen=False
+        project=system.project, in_pool=True, second_round=None, seen=False
     )
     stale = unseen.exclude(version=version).select_related("sentence").order_by("sentence")
-    last = 0
-    while translations := list(stale.filter(sentence__gt=last)[:BATCH]):
-        yield from (translation.sentence for translation in translations)
-        last = translations[-1].sentence_id
+    for turn in (Turn.UNCORRECTED, Turn.FURTHER):
+        last = 0
+        while translations := list(stale.filter(turn=turn, sentence__gt=last)[:BATCH]):
+            yield from (translation.sentence for translation in translations)
+            last = translations[-1].sentence_id
 
     translated = system.translations.filter(sentence=OuterRef("pk"), second_round=None)
     missing = system.project.sentences.filter(
@@ -88,7 +89,11 @@ def _store(
         sentence=sentence,
         system=system,
         second_round=None,
-        defaults={"project": system.project, **fields},
+        defaults={
+            "project": system.project,
+            "covered": sentence.translations.filter(claims__gt=0).exists(),
+            **fields,
+        },
     )
     unseen = Translation.objects.filter(pk=translation.pk, seen=False)
     return created or bool(unseen.update(**fields))

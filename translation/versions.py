@@ -52,6 +52,11 @@ def systems_with_a_model() -> QuerySet[System]:
     return System.objects.filter(has_model).order_by("pk")
 
 
+def first_system(project: Project) -> System | None:
+    """The one that volunteers hear about. They are never told that there are others."""
+    return systems_with_a_model().filter(project=project).first()
+
+
 def request_updates(project: Project) -> None:
     """To be called on any change to which of the project's corrections count or are trusted."""
     for system in systems_with_a_model().filter(project=project):

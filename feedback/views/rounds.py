@@ -1,30 +1,37 @@
 """A round has one address. GET shows the step that is due, and every answer is posted to it, so
 a volunteer whose login has expired comes back to the same place."""
 
-from typing import Any, cast
+from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import BadRequest
+from django.db.models import Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from feedback import forms, learning, rounds
-from feedback.models import Flag, Review, Round, Volunteer
-from feedback.rounds import Outcome, Step
+from feedback import forms, joining, rounds
+from feedback.models import Flag, Review, Round
+from feedback.rounds import Measured, Outcome, Result, Step
 from feedback.scales import SCALES
+from feedback.views import projects, visitor
 from translation.models import Project
 
-FLAG = "flag"
+FLAG, SKIP = "flag", "skip"
 FORMS: dict[str, type[forms.ReviewForm]] = {
     Step.INTELLIGIBILITY: forms.RatingForm,
     Step.ACCURACY: forms.RatingForm,
     Step.CORRECTION: forms.CorrectionForm,
     FLAG: forms.FlagForm,
+    SKIP: forms.ReviewForm,
 }
+_REASONS = Flag.Reason.choices
+_RESCUED = "rescued"  # in the session: a review's id, and a correction that came without a login
 
 
 @login_required
@@ -35,8 +42,11 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     form = forms.StartForm(request.POST)
     if not form.is_valid():
         raise BadRequest("no such size of round")
+    volunteer = visitor.volunteer(request)
+    if request.POST.get("licence") == settings.LICENCE:
+        joining.record_consent(volunteer)
     try:
-        round = rounds.start(project, cast(Volunteer, request.user), form.cleaned_data["size"])
+        round = rounds.start(project, volunteer, form.cleaned_data["size"])
     except rounds.ExcludedError:
         return _turned_away(request)
     if round is None:
@@ -47,27 +57,30 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("round", round.pk)
 
 
-@login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def round_page(request: HttpRequest, pk: int) -> HttpResponse:
-    own_rounds = Round.objects.filter(volunteer=cast(Volunteer, request.user))
-    round = get_object_or_404(own_rounds.select_related("project"), pk=pk)
+    if not request.user.is_authenticated:
+        return _to_login(request)
+    round = rounds.find(request.user.pk, pk)
+    if round is None:
+        raise Http404
     if request.method != "POST":
         return _page(request, round)
-    step = request.POST.get("step", "")
-    if step not in FORMS:
-        raise BadRequest("no such step")
-    form = FORMS[step](request.POST)
-    if not form.is_valid():
-        return _page(request, round, refused=form)
     try:
-        _submit(request, round, step, form.cleaned_data)
+        return _submit(request, round)
     except Review.DoesNotExist as error:
         raise Http404 from error
     except rounds.ExcludedError:
         return _turned_away(request)
-    return redirect("round", round.pk)
+
+
+def _to_login(request: HttpRequest) -> HttpResponse:
+    """A browser without JavaScript keeps no draft, so its correction waits in the session."""
+    form = forms.CorrectionForm(request.POST)
+    if request.POST.get("step") == Step.CORRECTION and form.is_valid():
+        request.session[_RESCUED] = [form.cleaned_data["review"], form.cleaned_data["answer"]]
+    return redirect_to_login(request.path)
 
 
 def _turned_away(request: HttpRequest) -> HttpResponse:
@@ -75,14 +88,39 @@ def _turned_away(request: HttpRequest) -> HttpResponse:
     return redirect("home")
 
 
-def _submit(request: HttpRequest, round: Round, step: str, data: dict[str, Any]) -> None:
-    if step == FLAG:
+def _submit(request: HttpRequest, round: Round) -> HttpResponse:
+    sent = request.POST.dict()
+    step = sent.get("step", "")
+    if step not in FORMS:
+        raise BadRequest("no such step")
+    if "unchanged" in sent:  # the "already correct" button
+        sent["answer"] = sent["unchanged"]
+    form = FORMS[step](sent)
+    if not form.is_valid():
+        errors = [error for errors in form.errors.values() for error in errors]
+        return _page(request, round, sent=form, status=400, errors=errors)
+
+    data, due = form.cleaned_data, None
+    if step == SKIP:
+        rounds.skip(round, data["review"])
+    elif step == FLAG:
         if rounds.flag(round, data["review"], data["reason"], data["comment"]):
             messages.info(request, _("Thank you. A curator will look at that sentence."))
-        return
-    outcome, review = rounds.answer(
-        round, data["review"], step, data["answer"], data["active_seconds"]
-    )
+    else:
+        measured = Measured(data["active_seconds"], data["uncovered"])
+        asked = data.get("asked", "").split()
+        result = rounds.answer(round, data["review"], step, data["answer"], measured, asked)
+        if result.doubts:
+            return _page(request, round, result.due, form, doubts=result.doubts)
+        _explain(request, step, result)
+        due = result.due
+    if visitor.wants_fragment(request):
+        return _page(request, round, due)
+    return redirect("round", round.pk)
+
+
+def _explain(request: HttpRequest, step: str, result: Result) -> None:
+    outcome, review = result.outcome, result.review
     if outcome == Outcome.OUT_OF_TURN:
         messages.warning(request, _("That page was out of date, so its answer was not saved."))
     elif outcome == Outcome.LOCKED and step == Step.CORRECTION:
@@ -90,40 +128,59 @@ def _submit(request: HttpRequest, round: Round, step: str, data: dict[str, Any])
     elif outcome == Outcome.LOCKED:
         notice = _("Your first rating, %(rating)d, stands: it was given before you saw more.")
         messages.warning(request, notice % {"rating": getattr(review, step)})
+    elif outcome == Outcome.STORED and review.step == Step.CHECKED and (item := review.check_item):
+        if item.passed_by(review):
+            notice = _("That was a check, and your ratings were close to the known ones.")
+        else:
+            notice = _("That was a check. Its known ratings are %(first)d and %(second)d.")
+        messages.info(request, notice % {"first": item.intelligibility, "second": item.accuracy})
 
 
 def _page(
-    request: HttpRequest, round: Round, refused: forms.ReviewForm | None = None
+    request: HttpRequest,
+    round: Round,
+    review: Review | None = None,
+    sent: forms.ReviewForm | None = None,
+    status: int = 200,
+    **context: Any,
 ) -> HttpResponse:
-    review = rounds.current_review(round)
+    review = review or rounds.current_review(round)
     if review is None:
         return _summary(request, round)
-    context: dict[str, object] = {
-        "project": round.project,
+    position = {"number": round.corrected + 1, "size": round.size}
+    context |= {
         "round": round,
+        "position": _("Sentence %(number)s of %(size)s") % position,
         "review": review,
-        "translation": review.translation,
+        "step": review.step,
+        "source_language": round.project.source_language,
+        "target_language": round.project.target_language,
         "source": None if review.step == Step.INTELLIGIBILITY else review.sentence.text,
         "scale": SCALES.get(review.step),
-        "draft": review.translation.text,
-        "reasons": Flag.Reason.choices,
+        "draft": _draft(request, review, sent),
+        # Names the step in the browser's storage, which outlives databases and their ids.
+        "key": f"{review.pk}/{review.step}/{review.step_started_at.timestamp()}",
+        "reasons": _REASONS,
         "max_comment": forms.MAX_COMMENT_CHARACTERS,
     }
-    if refused is not None:
-        context["errors"] = [error for errors in refused.errors.values() for error in errors]
-        if refused.cleaned_data.get("review") == review.pk:
-            context["draft"] = refused.data.get("answer", review.translation.text)
-    status = 200 if refused is None else 400
-    return render(request, f"feedback/steps/{review.step}.html", context, status=status)
+    return render(request, "feedback/round.html", context, status=status)
+
+
+def _draft(request: HttpRequest, review: Review, sent: forms.ReviewForm | None) -> str:
+    if sent is not None and sent.cleaned_data.get("review") == review.pk:
+        return str(sent.data.get("answer", review.translation.text))
+    review_id, text = request.session.pop(_RESCUED, (None, ""))
+    return str(text) if review_id == review.pk else review.translation.text
 
 
 def _summary(request: HttpRequest, round: Round) -> HttpResponse:
     reviews = round.reviews.filter(step=Step.DONE).select_related("sentence", "translation")
     context = {
-        "project": round.project,
+        **projects.progress(request, round.project),
         "round": round,
         "reviews": reviews.order_by("pk"),
+        "total": round.project.scores.aggregate(total=Sum("points", default=0))["total"],
         "sizes": Round.SIZES,
-        "learning": learning.status(round.project),
+        "licence": settings.LICENCE,
     }
     return render(request, "feedback/summary.html", context)

@@ -13,15 +13,20 @@ function openStorage() {
   }
 }
 
+const shared = openStorage();
+const readAt = (storage, name) => JSON.parse(storage[name] ?? "{}");
+
+for (const name of Object.keys(shared)) {
+  if (name.startsWith(PREFIX) && Date.now() - readAt(shared, name).saved > KEEP_MS) delete shared[name];
+}
+
+// A step without a key, as in the tutorial, is remembered only while it is on the page.
 export function memoryOf(key) {
-  const storage = openStorage();
-  const readAt = (name) => JSON.parse(storage[name] ?? "{}");
-  for (const name of Object.keys(storage)) {
-    if (name.startsWith(PREFIX) && Date.now() - readAt(name).saved > KEEP_MS) delete storage[name];
-  }
-  const read = () => readAt(PREFIX + key);
+  const storage = key ? shared : {};
+  const read = () => readAt(storage, PREFIX + key);
   const write = (changes) => {
     storage[PREFIX + key] = JSON.stringify({ ...read(), ...changes, saved: Date.now() });
   };
-  return { read, write };
+  const forget = () => delete storage[PREFIX + key];
+  return { read, write, forget };
 }

@@ -3,7 +3,7 @@
 const TICK_MS = 500;
 const LONGEST_TICK_MS = 5000; // after a longer gap, the machine was asleep
 
-export function startStopwatch(memory) {
+export function startStopwatch(memory, signal) {
   let since = document.hidden ? null : Date.now();
 
   function tick() {
@@ -19,8 +19,9 @@ export function startStopwatch(memory) {
     return (memory.read().active ?? 0) / 1000;
   }
 
-  setInterval(tick, TICK_MS);
-  document.addEventListener("visibilitychange", tick);
-  addEventListener("pagehide", tick);
+  const timer = setInterval(tick, TICK_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+  document.addEventListener("visibilitychange", tick, { signal });
+  addEventListener("pagehide", tick, { signal });
   return tick;
 }

@@ -1,6 +1,6 @@
 """Rows for tests, made through the same functions as in production where there is one."""
 
-from feedback import rounds
+from feedback import doubts, rounds
 from feedback.models import Review, Volunteer
 from translation import curation, held_out
 from translation.formats.entries import Entry
@@ -8,11 +8,12 @@ from translation.importing import import_entries
 from translation.models import Job, Translation
 
 PASSWORD = "a phrase for tests"
+ALL_ASKED = " ".join(doubts.CHECKS)
 REFERENCES = {f"Koe {n}.": f"This is test number {n}." for n in range(held_out.MINIMUM)}
 
 
 def make_project(slug="news", langs=("fi", "en"), **settings):
-    project = curation.prepare_project(slug, langs, **settings)
+    project = curation.prepare_project(slug, langs, **{"agreement_share": 0, **settings})
     curation.save_project(project)
     return project
 
@@ -59,6 +60,14 @@ def correct(project, volunteer, text="A correction.", **ratings):
     review = rate(begin(project, volunteer), **ratings)
     rounds.answer(review.round, review.pk, "correction", text)
     return Review.objects.get(pk=review.pk)
+
+
+def send(client, review, step, answer="", **fields):
+    """Answer a step as a browser without JavaScript would, having been asked about any doubts."""
+    data = {"review": review.pk, "step": step, "answer": answer, "asked": ALL_ASKED, **fields}
+    response = client.post(f"/rounds/{review.round_id}/", data, follow=True)
+    review.refresh_from_db()
+    return response
 
 
 def act(client, listing, action, *rows):

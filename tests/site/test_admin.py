@@ -102,7 +102,15 @@ def test_an_admin_can_go_back_to_an_earlier_version(admin_client, system, baseli
 def test_a_project_made_in_the_admin_takes_sentences(admin_client):
     fields = {"slug": "x", "name": "X", "source_code": "sv", "target_code": "pt_BR"}
     admin_client.post(
-        "/admin/translation/project/add/", {**fields, "reviews_wanted": 1, "retrain_after": 5}
+        "/admin/translation/project/add/",
+        {
+            **fields,
+            "goal": 9,
+            "agreement_share": 0,
+            "agreement_raters": 2,
+            "reviews_wanted": 1,
+            "retrain_after": 5,
+        },
     )
     project = Project.objects.get()
     admin_client.post("/admin/translation/sentence/add/", {"project": project.pk, "text": "Hej."})

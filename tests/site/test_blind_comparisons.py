@@ -16,6 +16,7 @@ from tests.site.factories import (
     correct,
     hold_out,
     make_volunteer,
+    send,
 )
 from translation import second_rounds, studies
 from translation.models import SecondRound
@@ -70,8 +71,7 @@ def test_no_page_for_volunteers_names_a_system(project, morphs, volunteer, logge
     for _ in range(10):
         review = begin(project, volunteer)
         for step in rounds.NEXT_STEP:
-            data = {"review": review.pk, "step": step, "answer": 3}
-            pages.append(logged_in.post(f"/rounds/{review.round_id}/", data, follow=True).text)
+            pages.append(send(logged_in, review, step, 3).text)
     assert "Thank you" in pages[-1]
     assert not any(name in page for page in pages for name in ("morphs", "phrase-based"))
 

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from threading import Barrier
@@ -10,7 +11,15 @@ from django.utils import timezone
 
 from feedback import pool, rounds
 from feedback.models import Review, Round, Score
-from tests.site.factories import add_translated, begin, correct, make_project, make_volunteer, rate
+from tests.site.factories import (
+    add_translated,
+    begin,
+    correct,
+    make_project,
+    make_volunteer,
+    rate,
+    send,
+)
 from translation import curation
 from translation.models import Sentence, Translation
 
@@ -45,6 +54,36 @@ def test_nobody_gets_a_sentence_twice_even_from_another_system(project, voluntee
     Translation.objects.create(project=project, system=rival, sentence=translation.sentence)
     correct(project, volunteer)
     assert begin(project, volunteer) is None
+
+
+def test_a_source_is_not_given_again_in_another_project(project, volunteer):
+    swedish = make_project("swedish", ("fi", "sv"))
+    add_translated(project, 1)
+    _, fresh = add_translated(swedish, 2)
+    correct(project, volunteer)
+    assert begin(swedish, volunteer).translation == fresh
+
+
+def test_uncorrected_sentences_come_before_another_systems_translation(project):
+    rival = project.systems.create(name="rival")
+    for each in add_translated(project, 2):
+        Translation.objects.create(project=project, system=rival, sentence=each.sentence)
+    skipper, *others = crowd(5)
+    skipped = begin(project, skipper)
+    reviews = [begin(project, others[0])]
+    rounds.skip(skipped.round, skipped.pk)  # which frees the first, and takes the second's rival
+    reviews += [begin(project, volunteer) for volunteer in others[1:]]
+    assert [each.sentence.position for each in reviews] == [2, 1, 1, 1]
+    assert len({each.translation for each in reviews[:3]}) == 3
+
+
+def test_the_set_share_gets_several_raters_without_waiting_for_the_rest():
+    project = make_project(reviews_wanted=1, agreement_share=10, agreement_raters=3)
+    add_translated(project, 300)
+    for volunteer in crowd(3) * 50:
+        correct(project, volunteer)
+    first_hundred = Translation.objects.order_by("pk").values_list("claims", flat=True)[:100]
+    assert Counter(first_hundred) == {1: 90, 3: 10}
 
 
 def test_retired_sentences_leave_the_pool_until_restored(project, volunteer):
@@ -113,20 +152,20 @@ def test_simultaneous_double_clicks_count_once(project, volunteer):
 
 
 def cost_of_a_sentence(client, volunteer, size):
-    """Queries, page size and, on SQLite, instructions of its virtual machine, at 90% done."""
+    """Queries, page size and, on SQLite, instructions of its virtual machine, at 80% done."""
     project = make_project(f"size-{size}")
     translations = add_translated(project, size)
-    Translation.objects.filter(project=project, pk__lt=translations[size * 9 // 10].pk).update(
+    Translation.objects.filter(project=project, pk__lt=translations[size * 8 // 10].pk).update(
         claims=2
     )
+    correct(project, volunteer)  # the first point makes a row
     review = begin(project, volunteer)
     instructions = []
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(lambda: instructions.append(1), 1)
     with CaptureQueriesContext(connection) as queries:
         for step in rounds.NEXT_STEP:
-            data = {"review": review.pk, "step": step, "answer": 3}
-            page = client.post(f"/rounds/{review.round_id}/", data, follow=True)
+            page = send(client, review, step, 3)
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(None, 1)
     return (

@@ -6,12 +6,14 @@ from django.utils import timezone
 
 from feedback.models import Flag, Review, Round, Score
 from tests.site.factories import (
+    PASSWORD,
     add_translated,
     begin,
     correct,
     make_project,
     make_volunteer,
     rate,
+    send,
 )
 
 
@@ -23,13 +25,6 @@ def review(project, volunteer):
 
 def address(review):
     return f"/rounds/{review.round_id}/"
-
-
-def send(client, review, step, answer="", **fields):
-    data = {"review": review.pk, "step": step, "answer": answer, **fields}
-    response = client.post(address(review), data, follow=True)
-    review.refresh_from_db()
-    return response
 
 
 def test_the_source_is_sent_only_once_intelligibility_is_stored(logged_in, review):
@@ -104,7 +99,7 @@ def test_unknown_words_are_covered_for_rating_but_not_for_correcting(logged_in, 
     review.translation.text, review.translation.unknown = "🎉 The <b>ö</b> won.", [[6, 14]]
     review.translation.save()
     word = "&lt;b&gt;ö&lt;/b&gt;"
-    covered = f'🎉 The <span class="unknown" tabindex="0">{word}</span> won.'
+    covered = f'title="Covered word"><span>{word}</span></span> won.'
     assert covered in logged_in.get(address(review)).text
     assert covered in send(logged_in, review, "intelligibility", 1).text
     assert f"🎉 The <mark>{word}</mark> won." in send(logged_in, review, "accuracy", 1).text
@@ -115,7 +110,7 @@ def test_text_follows_its_languages_direction(logged_in, volunteer):
     add_translated(project, {"GPS works.": "GPS يعمل."})
     html = logged_in.get(address(rate(begin(project, volunteer)))).text
     assert 'id="source" lang="en" dir="ltr"' in html
-    assert html.count('lang="ar" dir="rtl"') == 2  # the output and the edit box
+    assert html.count('lang="ar" dir="rtl"') == 3  # the output, the edit box and its changes
 
 
 def test_a_flag_replaces_the_sentence_without_using_up_the_round(logged_in, review):
@@ -169,3 +164,39 @@ def test_malformed_requests_are_refused(logged_in, review):
     assert send(logged_in, review, "flag", reason="boring").status_code == 400
     huge = {"review": 10**30, "step": "accuracy", "answer": 1}
     assert logged_in.post(address(review), huge).status_code == 404
+
+
+def test_a_skipped_sentence_goes_to_someone_else_and_never_comes_back(logged_in, project, review):
+    for _ in range(2):
+        response = send(logged_in, rate(review), "skip")
+    assert "Output 00002." in response.text
+    assert "Sentence 1 of 10" in response.text
+    assert (review.step, review.accuracy, Score.objects.count()) == ("skipped", 3, 0)
+    assert begin(project, make_volunteer("volunteer2")).sentence == review.sentence
+
+
+def test_already_correct_stores_the_output_whatever_is_in_the_box(logged_in, review):
+    send(logged_in, rate(review, 5, 5), "correction", "", unchanged="Output 00001.", asked="")
+    assert (review.step, review.correction) == ("done", "Output 00001.")
+
+
+def test_our_script_gets_the_next_step_in_the_same_request(logged_in, review):
+    data = {"review": review.pk, "step": "intelligibility", "answer": 2}
+    response = logged_in.post(address(review), data, headers={"Fragment": "1"})
+    assert "Lähde 00001." in response.text
+    assert "masthead" not in response.text
+
+
+@pytest.mark.parametrize(("claimed", "recorded"), [("1", 1), ("0", 0), ("99", 2), ("", None)])
+def test_uncovered_words_are_counted_for_each_rating(logged_in, review, claimed, recorded):
+    review.translation.unknown = [[0, 6], [7, 12]]
+    review.translation.save()
+    send(logged_in, review, "intelligibility", 3, uncovered=claimed)
+    assert (review.intelligibility_uncovered, review.accuracy_uncovered) == (recorded, None)
+
+
+def test_without_javascript_a_correction_outlives_an_expired_login(logged_in, review):
+    logged_in.logout()
+    assert "Forgot your password?" in send(logged_in, rate(review), "correction", "Kept.").text
+    login = {"login": "volunteer1", "password": PASSWORD, "next": address(review)}
+    assert ">Kept.</textarea>" in logged_in.post("/accounts/login/", login, follow=True).text

@@ -3,7 +3,7 @@
 import json
 from html import escape
 
-from tests.site.factories import begin, make_project, rate
+from tests.site.factories import begin, make_project, rate, send
 from translation.formats.plain import read_lines
 from translation.models import Translation
 
@@ -13,6 +13,11 @@ OWN_CASES = [
     ("+A1*2 100%s {0}", None),
     ("ka\u00adhvi\u2029ja\x0cte\u0301e\x85\x00!", "kahvi ja tée !"),
 ]
+
+
+def shared_cases(shared):
+    cases = map(json.loads, read_lines(shared / "inputs" / "sentences.jsonl"))
+    return [(case["text"], case.get("stored")) for case in cases]
 
 
 def follow(cases, client, command, folder):
@@ -29,7 +34,7 @@ def follow(cases, client, command, folder):
         review = rate(begin(project, admin))
         url = f"/rounds/{review.round_id}/"
         assert client.get(url).text.count(f">{escape(form)}</") == 3
-        client.post(url, {"review": review.pk, "step": "correction", "answer": text})
+        send(client, review, "correction", text)
     for listing in ("translation/sentence", "feedback/review"):
         html = client.get(f"/admin/{listing}/").text
         assert [form for form in stored if f">{escape(form)}</" not in html] == []
@@ -47,5 +52,4 @@ def test_markup_and_line_breaks(admin_client, command, tmp_path):
 
 
 def test_text_that_has_broken_other_tools(shared, admin_client, command, tmp_path):
-    cases = map(json.loads, read_lines(shared / "inputs" / "sentences.jsonl"))
-    follow([(case["text"], case.get("stored")) for case in cases], admin_client, command, tmp_path)
+    follow(shared_cases(shared), admin_client, command, tmp_path)

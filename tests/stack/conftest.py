@@ -51,9 +51,9 @@ class Launcher:
     def children(self):
         return {pid: args for pid, parent, _, args in processes() if parent == self.process.pid}
 
-    def get(self, path):
+    def get(self, path, headers=()):
         with closing(HTTPConnection(urlsplit(self.url).netloc)) as web:
-            web.request("GET", path)
+            web.request("GET", path, headers=dict(headers))
             return web.getresponse().read().decode()
 
     def down(self):

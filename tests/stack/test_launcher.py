@@ -50,6 +50,7 @@ def test_a_wheel_carries_the_pages_and_the_demo_text(shell):
     assert news.read_bytes() == (ROOT / "mtreview/demo_text/news.fi").read_bytes()
     site = shell.launch("serve")
     assert "Teach a machine" in site.get("/")
+    assert "Opeta kone" in site.get("/", {"Accept-Language": "fi"})
     for path in ("/static/mtreview/site.css", "/static/admin/css/base.css"):
         assert ":root" in site.get(path)
 

@@ -3,11 +3,12 @@
 import itertools
 import json
 import os
+import re
 import signal
 
 from playwright.sync_api import expect
 
-from tests.browsing import press
+from tests.browsing import answer, press
 from tests.stack.conftest import PATIENCE, wait_until
 
 ANIMALS = {"Kissa": "cat", "Koira": "dog", "Hevonen": "horse", "Lintu": "bird", "Karhu": "bear"}
@@ -48,6 +49,9 @@ def test_corrections_teach_the_model_a_word_and_reach_the_export(shell, page):
     page.get_by_label("Username").fill("volunteer1")
     for field in page.get_by_label("Password").all():
         field.fill("a phrase for tests")
+    for field in page.get_by_label("Language skill").all():
+        field.select_option("good")
+    page.get_by_label("may be published").check()
     press(page, "Enter")
     page.get_by_role("button", name="Review 10 sentences").click()
     expect(page.locator("html")).to_have_class("keys-work")
@@ -58,17 +62,24 @@ def test_corrections_teach_the_model_a_word_and_reach_the_export(shell, page):
     for source, target in news[:10]:
         expect(page.locator(".unknown")).to_have_text("Hirvi")
         assert source not in page.content()
-        press(page, "2")
+        answer(page, "2")
         expect(page.locator("#source")).to_have_text(source)
-        press(page, "3")
+        answer(page, "3")
         page.locator("textarea").fill(target)
-        press(page, "Control+Enter")
+        answer(page, "Control+Enter")
 
-    status = page.locator("#learning")
+    status = page.locator(".learning")
     expect(status).to_contain_text("trains again after 10 more", timeout=PATIENCE * 1000)
     expect(status).to_contain_text("Version 2 is translating now")
+    effect = page.locator(".effect li").first
+    expect(effect.locator("del")).to_contain_text(["Hirvi"], timeout=PATIENCE * 1000)
+    expect(effect.locator("ins")).to_contain_text(["moose"])
     page.get_by_role("button", name="Review 10 sentences").click()
-    expect(page.locator("#translation")).to_have_text(news[10][1])
+    expect(page.locator("#translation")).to_have_text(re.compile(r"^The moose \w+ \w+\.$"))
+    answer(page, "5")
+    answer(page, "5")
+    page.locator("#source").get_by_text("Hirvi").click()
+    expect(page.locator("#aid")).to_contain_text("moose")
 
     export = shell.run("export_corpus", "--project", "fi-en", "--format", "jsonl", "--out", "out")
     assert export.stdout.startswith("Wrote 10 of 10"), export.stderr
@@ -107,10 +118,10 @@ def test_a_trusted_correction_reaches_the_next_sentences_until_it_is_rejected(sh
         page.goto(site.url)
         page.get_by_role("button", name="Review 10 sentences").click()
         expect(page.locator("html")).to_have_class("keys-work")
-        press(page, "2")
-        press(page, "3")
+        answer(page, "2")
+        answer(page, "3")
         page.locator("textarea").fill(news[0][1])
-        press(page, "Control+Enter")
+        answer(page, "Control+Enter")
         wait_for_last_sentence(news[14][1])
 
         page.goto(f"{site.url}admin/feedback/review/?step__exact=done")

@@ -1,9 +1,10 @@
 from translation.models.jobs import Heartbeat, Job
-from translation.models.projects import Project, Reference, Sentence
+from translation.models.projects import DictionaryEntry, Project, Reference, Sentence
 from translation.models.studies import Experiment, SecondRound
-from translation.models.systems import ModelVersion, System, Translation
+from translation.models.systems import ModelVersion, System, Translation, Turn
 
 __all__ = [
+    "DictionaryEntry",
     "Experiment",
     "Heartbeat",
     "Job",
@@ -14,4 +15,5 @@ __all__ = [
     "Sentence",
     "System",
     "Translation",
+    "Turn",
 ]

@@ -12,6 +12,7 @@ class Job(models.Model):
         RETRAIN = "retrain"
         EXPERIMENT = "experiment"
         SECOND_ROUND = "second_round"
+        EFFECT = "effect"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -39,7 +40,8 @@ class Job(models.Model):
             models.UniqueConstraint(
                 fields=["system", "kind"],
                 condition=models.Q(
-                    state__in=["queued", "running"], kind__in=["translate", "update", "retrain"]
+                    state__in=["queued", "running"],
+                    kind__in=["translate", "update", "retrain", "effect"],
                 ),
                 name="one_active_job",
             )

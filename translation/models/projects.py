@@ -1,11 +1,14 @@
 """The text: projects, their source sentences and imported references."""
 
-from django.core.validators import MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from translation import languages
 
 _language_code = RegexValidator(f"^{languages.CODE}$", "Enter a code such as fi or pt_BR.")
+_dictionary_link = RegexValidator(
+    r"^https?://[^\s/{}]+/\S*\{word\}\S*$", "Enter a web address with {word} in it."
+)
 
 
 class Project(models.Model):
@@ -20,6 +23,26 @@ class Project(models.Model):
         default=2,
         validators=[MinValueValidator(1)],
         help_text="How many volunteers get each translation. First opinions come first.",
+    )
+    agreement_share = models.PositiveSmallIntegerField(
+        default=10,
+        validators=[MaxValueValidator(100)],
+        help_text="The percentage of sentences that several people get at once, to measure "
+        "how well they agree.",
+    )
+    agreement_raters = models.PositiveSmallIntegerField(
+        default=3, validators=[MinValueValidator(2)], help_text="How many people get those."
+    )
+    goal = models.PositiveIntegerField(
+        default=1000,
+        validators=[MinValueValidator(1)],
+        help_text="The number of corrections that volunteers are shown progress toward.",
+    )
+    dictionary_link = models.CharField(
+        max_length=300,
+        blank=True,
+        validators=[_dictionary_link],
+        help_text="An online dictionary, such as https://en.wiktionary.org/wiki/{word}",
     )
     retrain_after = models.PositiveIntegerField(
         default=100,
@@ -74,7 +97,8 @@ class Sentence(models.Model):
         indexes = [
             models.Index(
                 fields=["project"], condition=models.Q(held_out=True), name="held_out_sentences"
-            )
+            ),
+            models.Index(fields=["project", "document", "position"], name="sentences_in_order"),
         ]
 
     def __str__(self) -> str:
@@ -95,3 +119,23 @@ class Reference(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class DictionaryEntry(models.Model):
+    """One translation of a word, from an imported dictionary."""
+
+    LENGTH = 200
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="dictionary", db_index=False)
+    headword = models.CharField(max_length=LENGTH)  # in lower case
+    translation = models.CharField(max_length=LENGTH)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "headword", "translation"], name="dictionary_entry_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.headword}: {self.translation}"

@@ -1,5 +1,6 @@
 """What translates, the models it has had, and what it wrote."""
 
+from enum import IntEnum
 from pathlib import Path
 
 from django.conf import settings
@@ -114,6 +115,14 @@ class ModelVersion(models.Model):
         return self.baseline or self
 
 
+class Turn(IntEnum):
+    """The order in which volunteers get translations."""
+
+    AHEAD = 0  # second rounds, and the share that measures agreement
+    UNCORRECTED = 1  # nobody has its sentence
+    FURTHER = 2  # plus the number of reviews that it has
+
+
 class Translation(models.Model):
     """One system's output for a sentence. It never changes once someone has seen it."""
 
@@ -133,12 +142,27 @@ class Translation(models.Model):
         "SecondRound", models.CASCADE, null=True, related_name="translations"
     )
 
-    # These put everything that choosing the next translation needs into one index. The first three
-    # repeat the sentence's project, whether it is active, and whether this is in a second round.
+    # These put everything that choosing the next translation needs into one index. The first two
+    # repeat the sentence's project, and whether it is active.
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     in_pool = models.BooleanField(default=True)
-    goes_first = models.BooleanField(default=False)
     claims = models.PositiveSmallIntegerField(default=0, help_text="Reviews done or under way.")
+    covered = models.BooleanField(
+        default=False, help_text="Some translation of its sentence has a claim."
+    )
+    quota = models.PositiveSmallIntegerField(
+        default=0, help_text="Reviews that it gets ahead of the queue."
+    )
+    turn = models.GeneratedField(
+        expression=models.Case(
+            models.When(claims__lt=models.F("quota"), then=Turn.AHEAD.value),
+            models.When(claims=0, covered=False, then=Turn.UNCORRECTED.value),
+            default=models.F("claims") + Turn.FURTHER.value,
+            output_field=models.IntegerField(),
+        ),
+        output_field=models.IntegerField(),
+        db_persist=True,
+    )
 
     class Meta:
         constraints = [
@@ -150,7 +174,7 @@ class Translation(models.Model):
         ]
         indexes = [
             models.Index(
-                fields=["project", "claims", "-goes_first", "sentence"],
+                fields=["project", "turn", "sentence"],
                 condition=models.Q(in_pool=True),
                 name="pool",
             )

@@ -1,23 +1,30 @@
-from django.contrib.auth.models import AbstractUser
+"""What volunteers do in a round."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from feedback.models.people import Volunteer
 from translation.models import Project, Sentence, Translation
 
+GRADES = [(grade, grade) for grade in range(1, 6)]
 
-class Volunteer(AbstractUser):
-    """Anyone with an account. Curators are volunteers with staff status."""
 
-    trusted = models.BooleanField(
-        default=False, help_text="Their corrections take effect at once, without a check."
-    )
-    excluded = models.BooleanField(
-        default=False, help_text="None of their work counts, and they can do no more."
-    )
+class CheckItem(models.Model):
+    """A translation whose ratings are known. A round has at most one, which looks like the rest."""
 
-    class Meta:
-        verbose_name = _("volunteer")
-        verbose_name_plural = _("volunteers")
+    TOLERANCE = 1  # on each scale
+
+    translation = models.OneToOneField(Translation, models.CASCADE, related_name="check_item")
+    intelligibility = models.PositiveSmallIntegerField(choices=GRADES)
+    accuracy = models.PositiveSmallIntegerField(choices=GRADES)
+
+    def __str__(self) -> str:
+        return f"Check item {self.pk}"
+
+    def passed_by(self, review: "Review") -> bool:
+        given = (review.intelligibility or 0, review.accuracy or 0)
+        known = (self.intelligibility, self.accuracy)
+        return all(abs(a - b) <= self.TOLERANCE for a, b in zip(given, known, strict=True))
 
 
 class Round(models.Model):
@@ -27,6 +34,9 @@ class Round(models.Model):
     volunteer = models.ForeignKey(Volunteer, models.PROTECT, related_name="rounds")
     size = models.PositiveSmallIntegerField()
     corrected = models.PositiveSmallIntegerField(default=0)
+    check_after = models.PositiveSmallIntegerField(
+        null=True, help_text="The number of corrections after which a check item is due."
+    )
     started_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -54,6 +64,8 @@ class Review(models.Model):
         CORRECTION = "correction"
         DONE = "done"
         FLAGGED = "flagged"
+        SKIPPED = "skipped"
+        CHECKED = "checked"  # a check item, which ends with its ratings
 
     class Decision(models.TextChoices):
         """A curator's, on the correction. The ratings stand either way."""
@@ -67,6 +79,7 @@ class Review(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="reviews", db_index=False)
     volunteer = models.ForeignKey(Volunteer, models.PROTECT, related_name="reviews", db_index=False)
     sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="reviews")
+    check_item = models.ForeignKey(CheckItem, models.SET_NULL, null=True, related_name="reviews")
 
     step = models.CharField(max_length=15, choices=Step, default=Step.INTELLIGIBILITY)
     step_started_at = models.DateTimeField()
@@ -77,6 +90,10 @@ class Review(models.Model):
     accuracy = models.PositiveSmallIntegerField(null=True)
     correction = models.TextField(blank=True)
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
+
+    # How many unknown words were uncovered. Only a browser with JavaScript can tell.
+    intelligibility_uncovered = models.PositiveSmallIntegerField(null=True)
+    accuracy_uncovered = models.PositiveSmallIntegerField(null=True)
 
     # Elapsed time is the server's. Active time is the browser's: how long the page was in view.
     intelligibility_seconds = models.FloatField(null=True)
@@ -98,7 +115,10 @@ class Review(models.Model):
                 name="ratings_from_1_to_5",
             ),
         ]
-        indexes = [models.Index(fields=["project", "finished_at"], name="reviews_by_time")]
+        indexes = [
+            models.Index(fields=["project", "finished_at"], name="reviews_by_time"),
+            models.Index(fields=["volunteer", "project", "finished_at"], name="reviews_by_author"),
+        ]
 
     def __str__(self) -> str:
         return f"Review {self.pk}"
@@ -140,17 +160,16 @@ class Flag(models.Model):
         return f"Flag {self.pk}"
 
 
-class Score(models.Model):
-    """A running count of a volunteer's corrections, so that no page has to count reviews."""
+class Sighting(models.Model):
+    """A source sentence that the site has shown or given to someone, in whichever project."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="scores")
-    volunteer = models.ForeignKey(Volunteer, models.CASCADE, related_name="scores")
-    points = models.PositiveIntegerField(default=0)
+    volunteer = models.ForeignKey(
+        Volunteer, models.CASCADE, related_name="sightings", db_index=False
+    )
+    digest = models.CharField(max_length=32)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["project", "volunteer"], name="one_score_a_project")
-        ]
+        constraints = [models.UniqueConstraint(fields=["volunteer", "digest"], name="sighted_once")]
 
     def __str__(self) -> str:
-        return f"{self.volunteer}: {self.points}"
+        return f"Sighting {self.pk}"

@@ -1,0 +1,74 @@
+"""The admin's pages for invitations, check items, votes and comments."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+
+from feedback import accounts
+from feedback.models import CheckItem, Comment, Invitation, Review, Vote
+from translation.admin_base import ReadOnlyAdmin, count, shortened
+
+
+@admin.register(Invitation)
+class InvitationAdmin(admin.ModelAdmin[Invitation]):
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        def link(invitation: Invitation) -> str:
+            return accounts.public_address(request, reverse("invitation", args=[invitation.token]))
+
+        return ["name", link, "expires_at", "signed_up"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
+        return super().get_queryset(request).annotate(guest_count=Count("guests"))
+
+    @admin.display(ordering="guest_count")
+    def signed_up(self, invitation: Any) -> int:
+        return int(invitation.guest_count)
+
+
+@admin.register(CheckItem)
+class CheckItemAdmin(admin.ModelAdmin[CheckItem]):
+    list_display = ["translation", "source", "intelligibility", "accuracy", "passed"]
+    list_filter = ["translation__project"]
+    list_select_related = ["translation__sentence"]
+    fields = ["source", "translation", "intelligibility", "accuracy", "passed"]
+    readonly_fields = ["source", "translation", "passed"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False  # they are made from reviews, by an action
+
+    @admin.display
+    def source(self, item: CheckItem) -> str:
+        return item.translation.sentence.text
+
+    @admin.display
+    def passed(self, item: CheckItem) -> str:
+        reviews = item.reviews.filter(step=Review.Step.CHECKED)
+        return f"{sum(map(item.passed_by, reviews))} of {len(reviews)}"
+
+
+@admin.register(Vote)
+class VoteAdmin(ReadOnlyAdmin):
+    list_display = ["review__correction", "review__volunteer", "value", "voter"]
+    list_filter = ["value", "review__project"]
+    list_select_related = ["review__volunteer", "voter"]
+    search_fields = ["review__volunteer__username", "voter__username"]
+
+
+@admin.register(Comment)
+class CommentAdmin(ReadOnlyAdmin):
+    list_display = ["beginning", "volunteer", "created_at", "read"]
+    list_filter = ["read"]
+    list_select_related = ["volunteer"]
+    search_fields = ["text", "volunteer__username"]
+    actions = ["mark_read"]
+
+    @admin.display(description="Comment")
+    def beginning(self, comment: Comment) -> str:
+        return shortened(comment.text)
+
+    @admin.action(description="Mark as read", permissions=["act"])
+    def mark_read(self, request: HttpRequest, comments: QuerySet[Comment]) -> None:
+        self.message_user(request, f"Marked {count(comments.update(read=True), 'comment')}.")

@@ -1,0 +1,42 @@
+"""Who may sign up, and what they agree to."""
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils import timezone
+
+from feedback.models import Invitation, Volunteer
+
+_SESSION_KEY = "invitation"
+
+
+def accept_invitation(request: HttpRequest, token: str) -> bool:
+    if _valid(token) is None:
+        return False
+    request.session[_SESSION_KEY] = token
+    return True
+
+
+def invitation(request: HttpRequest) -> Invitation | None:
+    """The one that this visitor came by, as long as it is valid."""
+    token = request.session.get(_SESSION_KEY)
+    return _valid(token) if token else None
+
+
+def may_sign_up(request: HttpRequest) -> bool:
+    return not settings.INVITATION_ONLY or invitation(request) is not None
+
+
+def record_consent(volunteer: Volunteer) -> None:
+    if volunteer.licence != settings.LICENCE:
+        volunteer.licence, volunteer.consented_at = settings.LICENCE, timezone.now()
+        volunteer.save(update_fields=["licence", "consented_at"])
+
+
+def _valid(token: str) -> Invitation | None:
+    return Invitation.objects.filter(token=token, expires_at__gt=timezone.now()).first()
+
+
+class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return may_sign_up(request)

@@ -1,0 +1,56 @@
+"""Volunteers, and the invitations that let them in."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def in_a_month() -> datetime:
+    return timezone.now() + timedelta(days=30)
+
+
+class Invitation(models.Model):
+    """A link with which any number of people can sign up, until it expires or is deleted."""
+
+    name = models.CharField(max_length=100, help_text="Who it is for. Only curators see this.")
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    expires_at = models.DateTimeField(default=in_a_month)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Volunteer(AbstractUser):
+    """Anyone with an account. Curators are volunteers with staff status."""
+
+    class Skill(models.TextChoices):
+        NATIVE = "native", _("Native")
+        FLUENT = "fluent", _("Fluent")
+        GOOD = "good", _("Good")
+        BASIC = "basic", _("Basic")
+        NONE = "none", _("I do not know it")
+
+    trusted = models.BooleanField(
+        default=False, help_text="Their corrections take effect at once, without a check."
+    )
+    excluded = models.BooleanField(
+        default=False, help_text="None of their work counts, and they can do no more."
+    )
+    skills = models.JSONField("language skills", default=dict)
+    licence = models.TextField(blank=True, help_text="What they agreed to give their work under.")
+    consented_at = models.DateTimeField(null=True)
+    invitation = models.ForeignKey(Invitation, models.SET_NULL, null=True, related_name="guests")
+    listed = models.BooleanField(_("Show my name and corrections in the high scores"), default=True)
+    number_keys = models.BooleanField(_("Rate with the keys 1 to 5"), default=True)
+
+    class Meta:
+        verbose_name = _("volunteer")
+        verbose_name_plural = _("volunteers")

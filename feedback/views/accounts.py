@@ -1,0 +1,63 @@
+"""Invitations, and a volunteer's own page."""
+
+from allauth.decorators import rate_limit
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from feedback import accounts, joining
+from feedback.account_forms import DeletionForm, PreferencesForm
+from feedback.views import projects, visitor
+
+
+@require_safe
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    if joining.accept_invitation(request, token):
+        return redirect("account_signup")
+    messages.warning(request, _("That invitation is no longer valid."))
+    return redirect("home")
+
+
+@login_required
+@never_cache
+def profile(request: HttpRequest) -> HttpResponse:
+    volunteer = visitor.volunteer(request)
+    form = PreferencesForm(request.POST if request.method == "POST" else None, instance=volunteer)
+    if form.is_valid():
+        form.save()
+        messages.info(request, _("Your settings are saved."))
+        return redirect("profile")
+    standings = [
+        {"score": score, **projects.progress(request, score.project)}
+        for score in volunteer.scores.select_related("project").order_by("project__name")
+    ]
+    return render(request, "account/profile.html", {"form": form, "standings": standings})
+
+
+@login_required
+@require_safe
+@never_cache
+def download(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(
+        accounts.personal_data(visitor.volunteer(request)),
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+        headers={"Content-Disposition": 'attachment; filename="mtreview-data.json"'},
+    )
+
+
+@login_required
+@rate_limit(action="confirm_password")  # type: ignore[untyped-decorator]
+def delete(request: HttpRequest) -> HttpResponse:
+    volunteer = visitor.volunteer(request)
+    form = DeletionForm(volunteer, request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return render(request, "account/delete.html", {"form": form})
+    accounts.delete(volunteer, with_work=form.cleaned_data["with_work"])
+    logout(request)
+    messages.info(request, _("Your account is deleted. Thank you for taking part."))
+    return redirect("home")

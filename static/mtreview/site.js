@@ -1,0 +1,15 @@
+// Brings each part of a page to life, now and whenever it is replaced. Pages work without this.
+
+import { followSteps } from "./step.js";
+import { keepFresh, onSwap } from "./swap.js";
+
+function enliven(part) {
+  followSteps();
+  for (const each of [part, ...part.querySelectorAll("[data-refresh]")]) {
+    if (each.dataset.refresh) keepFresh(each);
+  }
+}
+
+onSwap(enliven);
+enliven(document.body);
+document.documentElement.classList.add("keys-work");

@@ -1,0 +1,87 @@
+"""Looking a source word up: in the model, in an imported dictionary, and by the project's link."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
+
+from django.conf import settings
+from django.core.cache import cache
+from django.db import transaction
+
+from translation import versions
+from translation.engine.errors import InputError
+from translation.engine.text.normalise import normalise
+from translation.models import DictionaryEntry, Project
+from translation.moses.client import DecoderFault, DecoderUnavailable, probe
+
+if TYPE_CHECKING:
+    from translation.moses.translator import Translator
+
+SHORTEST_STEM = 4
+MOST_SENSES = 12
+DOWN_KEY, DOWN_SECONDS = "decoder-down", 15
+
+
+class Findings(NamedTuple):
+    model: list[str] | None  # None while the model cannot be asked
+    headword: str
+    senses: list[str]
+    link: str
+
+
+def look_up(project: Project, word: str) -> Findings:
+    link = project.dictionary_link.replace("{word}", quote(word, safe=""))
+    return Findings(_from_model(project, word), *_from_dictionary(project, word), link)
+
+
+@transaction.atomic
+def replace(project: Project, pairs: Sequence[tuple[str, str]]) -> int:
+    """Make these the project's dictionary. Blank, repeated and overlong entries are left out."""
+    stored = dict.fromkeys((normalise(word).lower(), normalise(sense)) for word, sense in pairs)
+    entries = [
+        DictionaryEntry(project=project, headword=word, translation=sense)
+        for word, sense in stored
+        if word and sense and max(len(word), len(sense)) <= DictionaryEntry.LENGTH
+    ]
+    if not entries:
+        raise InputError(
+            f"none of the {len(pairs):,} lines has a word and a translation, "
+            f"each of at most {DictionaryEntry.LENGTH} characters"
+        )
+    project.dictionary.all().delete()
+    return len(DictionaryEntry.objects.bulk_create(entries, batch_size=5_000))
+
+
+def _from_dictionary(project: Project, word: str) -> tuple[str, list[str]]:
+    """The word, or else the longest headword that it begins with, as inflected forms mostly do."""
+    word = word.lower()
+    stems = [word, *(word[:end] for end in range(max(SHORTEST_STEM, len(word) // 2), len(word)))]
+    entries = list(project.dictionary.filter(headword__in=stems).order_by("pk"))
+    headword = max((entry.headword for entry in entries), key=len, default="")
+    return headword, [e.translation for e in entries if e.headword == headword][:MOST_SENSES]
+
+
+def _from_model(project: Project, word: str) -> list[str] | None:
+    system = versions.first_system(project)
+    version = versions.current(system) if system else None
+    if version is None:
+        return []
+    if cache.get(DOWN_KEY):
+        return None
+    try:
+        probe(settings.MOSES_URL)  # gives up on a decoder that hangs much sooner than a translation
+        return _translator(settings.MOSES_URL, project.langs, version.path).look_up(word)
+    except DecoderUnavailable:
+        cache.set(DOWN_KEY, True, DOWN_SECONDS)
+        return None
+    except (DecoderFault, InputError, OSError):  # the last two, if the model was just replaced
+        return None
+
+
+@lru_cache(maxsize=4)
+def _translator(url: str, langs: tuple[str, str], model: Path) -> "Translator":
+    from translation.moses.translator import connect  # slow to load, and few requests need it
+
+    return connect(url, langs, model)
