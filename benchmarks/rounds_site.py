@@ -1,0 +1,100 @@
+"""The half of benchmarks/rounds.py that needs Django: it fills a site, by set-based SQL."""
+
+import json
+from typing import Any
+
+from django.db import connection, models, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from benchmarks.rounds import STEPS
+from feedback import rounds, scores
+from feedback.models import Review, Round, Sighting, Volunteer
+from translation import curation
+from translation.models import Project, Sentence, Translation
+
+VOLUNTEERS, DONE, ROUND = 200, 0.9, 10
+SOURCE = "Kaupunginvaltuusto kokoontui myöhään tiistaina illalla."
+OUTPUT = "The city council met late on Tuesday in the evening."
+
+
+def fill(size: int) -> None:
+    """Prints each volunteer's session, round and review, and the queries that a sentence takes."""
+    project = curation.prepare_project("news", ("fi", "en"))
+    curation.save_project(project)
+    people = Volunteer.objects.bulk_create(
+        Volunteer(pk=number, username=f"volunteer{number}") for number in range(1, VOLUNTEERS + 1)
+    )
+    _add_history(project, size)
+    sessions, queries = [], 0
+    for volunteer in people:
+        client = Client(SERVER_NAME="localhost")
+        client.force_login(volunteer)
+        round = rounds.start(project, volunteer, max(Round.SIZES))
+        assert round
+        address = f"/rounds/{round.pk}/"
+        queries = _do_sentence(client, round) if volunteer == people[0] else queries
+        review = round.reviews.get(finished_at=None)
+        sessions.append([client.cookies["sessionid"].value, address, str(review.pk)])
+    print(json.dumps({"sessions": sessions, "queries": queries}))
+
+
+def _do_sentence(client: Client, round: Round) -> int:
+    review = round.reviews.get(finished_at=None)
+    count = 0
+    for step, answer in STEPS.items():
+        form = {"review": review.pk, "step": step, "answer": answer}
+        with CaptureQueriesContext(connection) as queries:
+            client.post(f"/rounds/{round.pk}/", form, headers={"Fragment": "1"})
+        count += sum(query["sql"].split()[0] not in {"BEGIN", "COMMIT"} for query in queries)
+    return count
+
+
+def _add_history(project: Project, size: int) -> None:
+    done, now = int(size * DONE), timezone.now()
+    sqlite = connection.vendor == "sqlite"
+    author = f"1 + (n - 1) / {ROUND} %% {VOLUNTEERS}"
+    digest = "lower(hex(randomblob(16)))" if sqlite else "md5(n::text)"
+    with connection.cursor() as cursor:
+        if sqlite:
+            cursor.execute("PRAGMA cache_size = -1000000")
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            if not sqlite:
+                cursor.execute("SET LOCAL session_replication_role = replica")  # likewise
+            sentence = Sentence(project=project, text=SOURCE)
+            _repeat(sentence, size, digest=digest, position="n", document="n / 20")
+            output = Translation(project=project, system=project.systems.get(), text=OUTPUT)
+            taken = f"n <= {done}"
+            claims = f"CASE WHEN {taken} THEN 1 ELSE 0 END"
+            _repeat(output, size, sentence_id="n", seen=taken, covered=taken, claims=claims)
+            round = Round(project=project, size=ROUND, corrected=ROUND, finished_at=now)
+            _repeat(round, done // ROUND, volunteer_id=f"1 + (n - 1) %% {VOLUNTEERS}")
+            review = Review(project=project, step="done", step_started_at=now, finished_at=now)
+            review.intelligibility, review.accuracy, review.correction = 3, 3, OUTPUT
+            links = {"sentence_id": "n", "translation_id": "n", "volunteer_id": author}
+            _repeat(review, done, round_id=f"1 + (n - 1) / {ROUND}", **links)
+            its_digest = f"(SELECT digest FROM {Sentence._meta.db_table} WHERE id = n)"
+            _repeat(Sighting(), done, volunteer_id=author, digest=its_digest)
+            scores.recount(Volunteer.objects.all())
+        if not sqlite:
+            cursor.execute("VACUUM ANALYZE")  # as its daemon would have by now
+
+
+def _repeat(row: models.Model, times: int, **by_number: str) -> None:
+    """Insert copies of a row into an empty table. `by_number` has SQL in terms of the number n."""
+    fields: list[Any] = [f for f in row._meta.concrete_fields if not (f.primary_key or f.generated)]
+    constants = [
+        each.get_db_prep_save(each.pre_save(row, True), connection)
+        for each in fields
+        if each.column not in by_number
+    ]
+    columns = ", ".join(connection.ops.quote_name(each.column) for each in fields)
+    values = ", ".join(by_number.get(each.column, "%s") for each in fields)
+    numbers = f"numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {times})"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH RECURSIVE {numbers} "
+            f"INSERT INTO {row._meta.db_table} ({columns}) SELECT {values} FROM numbers",
+            constants,
+        )
