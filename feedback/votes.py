@@ -19,7 +19,7 @@ def ballot(project: Project, voter: Volunteer) -> list[Review]:
     others = corrections.usable(project).exclude(volunteer=voter).exclude(votes__voter=voter)
     own = project.reviews.filter(volunteer=voter).exclude(finished_at=None)
     had = list(own.order_by("-finished_at").values_list("sentence", flat=True)[:RECENT])
-    ids = list(others.filter(sentence__in=had).order_by("pk").values_list("pk", flat=True)[:BALLOT])
+    ids = sorted(others.filter(sentence__in=had).values_list("pk", flat=True))[:BALLOT]
     newest = others.exclude(pk__in=ids).order_by("-finished_at").values_list("pk", flat=True)
     return shown_to(voter, [*ids, *newest[: BALLOT - len(ids)]])
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from django.conf import settings
 from django.core.cache import cache
 from django.db import transaction
+from rapidfuzz.distance import Prefix
 
 from translation import versions
 from translation.engine.errors import InputError
@@ -20,20 +21,20 @@ if TYPE_CHECKING:
     from translation.moses.translator import Translator
 
 SHORTEST_STEM = 4
-MOST_SENSES = 12
+LONGEST_ENDING = 3  # letters of a headword that inflection may have replaced
+MOST_HEADWORDS, MOST_SENSES = 3, 12
 DOWN_KEY, DOWN_SECONDS = "decoder-down", 15
 
 
 class Findings(NamedTuple):
     model: list[str] | None  # None while the model cannot be asked
-    headword: str
-    senses: list[str]
+    entries: list[tuple[str, list[str]]]  # headwords, each with its translations
     link: str
 
 
 def look_up(project: Project, word: str) -> Findings:
     link = project.dictionary_link.replace("{word}", quote(word, safe=""))
-    return Findings(_from_model(project, word), *_from_dictionary(project, word), link)
+    return Findings(_from_model(project, word), _from_dictionary(project, word), link)
 
 
 @transaction.atomic
@@ -54,13 +55,22 @@ def replace(project: Project, pairs: Sequence[tuple[str, str]]) -> int:
     return len(DictionaryEntry.objects.bulk_create(entries, batch_size=5_000))
 
 
-def _from_dictionary(project: Project, word: str) -> tuple[str, list[str]]:
-    """The word, or else the longest headword that it begins with, as inflected forms mostly do."""
+def _from_dictionary(project: Project, word: str) -> list[tuple[str, list[str]]]:
+    """The word, or else the headwords that it is likeliest to be an inflected form of."""
     word = word.lower()
-    stems = [word, *(word[:end] for end in range(max(SHORTEST_STEM, len(word) // 2), len(word)))]
-    entries = list(project.dictionary.filter(headword__in=stems).order_by("pk"))
-    headword = max((entry.headword for entry in entries), key=len, default="")
-    return headword, [e.translation for e in entries if e.headword == headword][:MOST_SENSES]
+    stem = word[: max(SHORTEST_STEM, len(word) // 2)]
+    near = project.dictionary.filter(headword__startswith=stem)
+    if len(word) < SHORTEST_STEM:
+        near = project.dictionary.filter(headword=word)
+    endings = {
+        headword: len(headword) - Prefix.similarity(headword, word)
+        for headword in near.order_by("headword").values_list("headword", flat=True)
+    }
+    # The letters that it shares with the word, less those that it does not.
+    fits = {each: len(each) - 2 * end for each, end in endings.items() if end <= LONGEST_ENDING}
+    best = [word] if word in fits else sorted(fits, key=lambda each: -fits[each])[:MOST_HEADWORDS]
+    senses = project.dictionary.order_by("pk").values_list("translation", flat=True)
+    return [(each, list(senses.filter(headword=each)[:MOST_SENSES])) for each in best]
 
 
 def _from_model(project: Project, word: str) -> list[str] | None:

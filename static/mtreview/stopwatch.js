@@ -13,7 +13,7 @@ export function startStopwatch(memory, signal) {
       // Another tab may have counted part of this stretch already.
       const uncounted = now - Math.max(since, countedUntil);
       const step = uncounted > 0 && uncounted <= LONGEST_TICK_MS ? uncounted : 0;
-      memory.write({ active: active + step, countedUntil: now });
+      memory.write({ active: active + step, countedUntil: Math.max(now, countedUntil) });
     }
     since = document.hidden ? null : now;
     return (memory.read().active ?? 0) / 1000;

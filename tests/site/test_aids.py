@@ -85,8 +85,9 @@ def test_an_imported_dictionary_finds_inflected_words(project, command, tmp_path
     for _ in range(2):
         report = command("import_dictionary", tmp_path / "words", "--project", "news")
     assert report.startswith("The dictionary has 3 entries. Left out 3 ")
-    assert dictionary.look_up(project, "Talossa")[1:3] == ("talo", ["house", "farm"])
-    assert dictionary.look_up(project, "talouskin").senses == ["economy"]
+    house, economy = ("talo", ["house", "farm"]), ("talous", ["economy"])
+    found = [dictionary.look_up(project, word).entries for word in ("Talo", "talouden", "tal")]
+    assert found == [[house], [house, economy], []]
 
     (tmp_path / "words.en").write_text("\n" * 6)
     with pytest.raises(CommandError, match="none of the 6 lines"):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from feedback import moderation
+from feedback import effects, moderation
 from feedback.models import Review, Volunteer
 from mtreview.demo import TEXT
 from tests.conftest import ROOT
@@ -127,6 +127,25 @@ def test_excluding_a_trusted_vandal_restores_the_translations_exactly(
     moderation.set_excluded(Volunteer.objects.filter(username="vandal"), True)
     work()
     assert outputs(system) == before
+
+
+def test_someones_effect_is_just_what_excluding_them_would_undo(project, system, contribute, work):
+    def translated(changes):
+        translator = LocalTranslator(system.versions.get(serving=True).path)
+        return [translator.translate(change.source).text for change in changes]
+
+    hold_out(project, dict(HELD_OUT))
+    contribute(make_volunteer("expert", trusted=True), GOOD)
+    author = make_volunteer("author", trusted=True)
+    contribute(author, SPOILT)
+    effects.report(project, author)
+    work()
+    changes = effects.report(project, author).changes
+    assert len(changes) == effects.SHOWN
+    assert translated(changes) == [change.after for change in changes]
+    moderation.set_excluded(Volunteer.objects.filter(username="author"), True)
+    work()
+    assert translated(changes) == [change.before for change in changes]
 
 
 @pytest.fixture
