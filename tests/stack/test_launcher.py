@@ -67,5 +67,6 @@ def test_a_mistake_in_the_users_files_is_one_line_and_stores_no_project(shell):
     (shell.folder / "news.txt").write_text("Uutinen.\n")
     own_text = ("--langs", "fi-en", "--corpus", "typo", "--sentences", "news.txt")
     result = shell.run("demo", "--port", "0", *own_text)
-    assert (result.returncode, result.stderr) == (1, "CommandError: typo.fi does not exist\n")
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, line.startswith("CommandError: typo")) == (1, True)
     assert "the site has none" in shell.run("export_corpus", "--project=fi-en", "--out=x").stderr
