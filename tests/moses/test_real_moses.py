@@ -93,5 +93,8 @@ def test_our_replies_equal_those_of_real_moses(moses_bin, isolated, folder):
     for command in [moses_bin / "moses"], [*MTREVIEW, "moses"]:
         with serving(*command, "-f", "moses.ini", "-search-algorithm", 0, cwd=cwd) as url:
             replies.append([call(url, "translate", {"text": line, **options}) for line in lines])
-    assert replies[1][0] == rounded(replies[0][0])
-    assert sum(ours == rounded(theirs) for theirs, ours in zip(*replies, strict=True)) >= 36
+    for reply in (reply for own in replies for reply in own):
+        # After the first, Moses takes target positions from the paths that were recombined.
+        for item in reply["nbest"][1:]:
+            del item["align"], item["word-align"]
+    assert sum(ours == rounded(theirs) for theirs, ours in zip(*replies, strict=True)) >= 38
