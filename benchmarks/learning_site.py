@@ -76,7 +76,7 @@ def _fill(data: Path, baseline: Path) -> Project:
         return read_entries(str(data / name), LANGS, data / f"{name}.doc")
 
     corrections, more = read("corrections") + read("dev"), read("more-news")
-    import_entries(project, read("test")[:HELD_OUT], held_out=True)  # only scored
+    import_entries(project, read("test")[:HELD_OUT], role="held_out")  # only scored
     import_entries(project, corrections)
     _add_reviews(project, corrections)
     trials = [

@@ -26,7 +26,7 @@ def fill(size: int) -> None:
     people = Volunteer.objects.bulk_create(
         Volunteer(pk=number, username=f"volunteer{number}") for number in range(1, VOLUNTEERS + 1)
     )
-    _add_history(project, size)
+    add_history(project, size)
     sessions, queries = [], 0
     for volunteer in people:
         client = Client(SERVER_NAME="localhost")
@@ -51,7 +51,7 @@ def _do_sentence(client: Client, round: Round) -> int:
     return count
 
 
-def _add_history(project: Project, size: int) -> None:
+def add_history(project: Project, size: int) -> None:
     done, now = int(size * DONE), timezone.now()
     sqlite = connection.vendor == "sqlite"
     author = f"1 + (n - 1) / {ROUND} %% {VOLUNTEERS}"

@@ -1,80 +1,26 @@
+"""The admin's queues of flags and corrections."""
+
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
 
-from feedback import accounts, admin_community, admin_ratings, moderation, reputation  # noqa: F401
-from feedback.models import Flag, Review, Volunteer
+from feedback import admin_community, admin_people, admin_ratings, moderation  # noqa: F401
+from feedback.models import Flag, Review
+from feedback.templatetags.sentences import changed_from
 from translation.admin_base import ReadOnlyAdmin, count, shortened
-from translation.models import Project
-
-# Only the actions change these, because the pool, the scores and the models have to follow.
-_STANDING = ("trusted", "excluded", "reputations")
-_OWN = ("skills", "licence", "consented_at", "listed", "invitation")
-
-
-@admin.register(Volunteer)
-class VolunteerAdmin(UserAdmin[Volunteer]):
-    list_display = ["username", "trusted", "excluded", "is_staff", "date_joined"]
-    list_filter = ["trusted", "excluded", "is_staff", "is_active"]
-    readonly_fields = (*_STANDING, *_OWN)
-    fieldsets = [
-        *(UserAdmin.fieldsets or ()),
-        ("Standing", {"fields": _STANDING}),
-        ("As they gave it", {"fields": _OWN}),
-    ]
-    actions = ["trust", "distrust", "exclude_work", "readmit", "reset_link"]
-
-    def save_model(self, request: HttpRequest, obj: Volunteer, form: Any, change: bool) -> None:
-        if change:  # only the form's fields, so that a decision made meanwhile stands
-            edited = [field.name for field in obj._meta.fields if field.name in form.changed_data]
-            obj.save(update_fields=edited)
-        else:
-            obj.save()
-
-    @admin.display(description="Reputation")
-    def reputations(self, volunteer: Volunteer) -> str:
-        projects = Project.objects.filter(scores__volunteer=volunteer)
-        weights = {
-            p: reputation.reputations(p).get(volunteer.pk, reputation.ORDINARY) for p in projects
-        }
-        return ", ".join(f"{weight:.2f} in {project}" for project, weight in weights.items()) or "-"
-
-    @admin.action(
-        description="Trust: their corrections take effect at once", permissions=["change"]
-    )
-    def trust(self, request: HttpRequest, volunteers: QuerySet[Volunteer]) -> None:
-        changed = moderation.set_trusted(volunteers, True)
-        self.message_user(request, f"Trusted {count(changed, 'volunteer')}.")
-
-    @admin.action(description="Stop trusting", permissions=["change"])
-    def distrust(self, request: HttpRequest, volunteers: QuerySet[Volunteer]) -> None:
-        changed = moderation.set_trusted(volunteers, False)
-        self.message_user(request, f"Stopped trusting {count(changed, 'volunteer')}.")
-
-    @admin.action(description="Exclude, with all their work", permissions=["change"])
-    def exclude_work(self, request: HttpRequest, volunteers: QuerySet[Volunteer]) -> None:
-        changed = moderation.set_excluded(volunteers, True)
-        self.message_user(request, f"Excluded {count(changed, 'volunteer')}.")
-
-    @admin.action(description="Undo exclusion", permissions=["change"])
-    def readmit(self, request: HttpRequest, volunteers: QuerySet[Volunteer]) -> None:
-        changed = moderation.set_excluded(volunteers, False)
-        self.message_user(request, f"Readmitted {count(changed, 'volunteer')}.")
-
-    @admin.action(description="Make a link to choose a new password", permissions=["change"])
-    def reset_link(self, request: HttpRequest, volunteers: QuerySet[Volunteer]) -> None:
-        for volunteer in volunteers.filter(is_active=True):
-            link = accounts.reset_link(request, volunteer)
-            self.message_user(request, f"For {volunteer}, once and within three days: {link}")
+from translation.fields import StoredTextField
+from translation.formats.entries import MAX_TRANSLATION_CHARACTERS
 
 
 @admin.register(Flag)
 class FlagAdmin(ReadOnlyAdmin):
-    list_display = ["source", "reason", "comment", "volunteer", "state", "created_at"]
-    list_filter = ["state", "sentence__project", "reason"]
+    list_display = ["source", "reason", "comment", "volunteer", "state", "sentence__status"]
+    list_filter = ["state", "reason"]
+    project_path = "sentence__project"
     list_select_related = ["sentence", "volunteer"]
     search_fields = ["sentence__text", "comment"]
     actions = ["uphold", "dismiss"]
@@ -92,21 +38,49 @@ class FlagAdmin(ReadOnlyAdmin):
         self.message_user(request, f"Dismissed {count(moderation.dismiss(flags), 'open flag')}.")
 
 
+class CorrectionForm(forms.ModelForm[Review]):
+    correction = StoredTextField(
+        max_length=MAX_TRANSLATION_CHARACTERS,
+        widget=forms.Textarea({"rows": 3, "dir": "auto", "class": "vLargeTextField"}),
+        help_text="Saving a change accepts it. The volunteer's original is kept.",
+    )
+
+
+_SHOWN: Any = [
+    *("volunteer", "sentence", "translation", "intelligibility", "accuracy", "changes"),
+    *("correction", "original_correction", "decision", "step", "finished_at"),
+]
+_TIMES: Any = [
+    field.name for field in Review._meta.fields if field.name.endswith(("_seconds", "_uncovered"))
+]
+
+
 @admin.register(Review)
 class ReviewAdmin(ReadOnlyAdmin):
-    list_display = [
-        "sentence",
-        "translation",
-        "correction",
-        "intelligibility",
-        "accuracy",
-        "volunteer",
-        "decision",
-    ]
-    list_filter = ["project", "step", "decision", "volunteer__trusted", "volunteer__excluded"]
+    form = CorrectionForm
+    fieldsets = [(None, {"fields": _SHOWN}), ("Times", {"fields": _TIMES, "classes": ["collapse"]})]
+    readonly_fields = [name for name in (*_SHOWN, *_TIMES) if name != "correction"]
+    list_display = ["source", "changes", "intelligibility", "accuracy", "volunteer", "decision"]
+    list_filter = ["step", "decision", "volunteer__trusted", "volunteer__excluded"]
     list_select_related = ["sentence", "translation", "volunteer"]
     search_fields = ["sentence__text", "correction", "volunteer__username"]
     actions = ["accept", "reject", "undecide", "make_check_items"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Review | None = None) -> bool:
+        return self.has_module_permission(request) and (not obj or obj.step == Review.Step.DONE)
+
+    def save_model(self, request: HttpRequest, obj: Review, form: Any, change: bool) -> None:
+        if form.has_changed():
+            moderation.edit(obj, obj.correction)
+
+    @admin.display(description="Sentence")
+    def source(self, review: Review) -> str:
+        return shortened(review.sentence.text)
+
+    @admin.display(description="Output, as corrected")
+    def changes(self, review: Review) -> str:
+        output = review.translation.text
+        return format_html("<bdi>{}</bdi>", changed_from(review.correction or output, output))
 
     @admin.action(description="Accept: learn from them at once", permissions=["act"])
     def accept(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:

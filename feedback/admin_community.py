@@ -10,6 +10,7 @@ from django.urls import reverse
 from feedback import accounts
 from feedback.models import CheckItem, Comment, Invitation, Review, Vote
 from translation.admin_base import ReadOnlyAdmin, count, shortened
+from translation.admin_lists import ProjectAdminBase
 
 
 @admin.register(Invitation)
@@ -29,14 +30,14 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
 
 
 @admin.register(CheckItem)
-class CheckItemAdmin(admin.ModelAdmin[CheckItem]):
+class CheckItemAdmin(ProjectAdminBase):
     list_display = ["translation", "source", "intelligibility", "accuracy", "passed"]
-    list_filter = ["translation__project"]
+    project_path = "translation__project"
     list_select_related = ["translation__sentence"]
     fields = ["source", "translation", "intelligibility", "accuracy", "passed"]
     readonly_fields = ["source", "translation", "passed"]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # they are made from reviews, by an action
 
     @admin.display
@@ -52,7 +53,8 @@ class CheckItemAdmin(admin.ModelAdmin[CheckItem]):
 @admin.register(Vote)
 class VoteAdmin(ReadOnlyAdmin):
     list_display = ["review__correction", "review__volunteer", "value", "voter"]
-    list_filter = ["value", "review__project"]
+    list_filter = ["value"]
+    project_path = "review__project"
     list_select_related = ["review__volunteer", "voter"]
     search_fields = ["review__volunteer__username", "voter__username"]
 
@@ -64,6 +66,15 @@ class CommentAdmin(ReadOnlyAdmin):
     list_select_related = ["volunteer"]
     search_fields = ["text", "volunteer__username"]
     actions = ["mark_read"]
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser  # comments are to the site, and belong to no project
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Comment]:
+        return Comment.objects.all() if request.user.is_superuser else Comment.objects.none()
+
+    def get_list_filter(self, request: HttpRequest) -> Any:
+        return self.list_filter
 
     @admin.display(description="Comment")
     def beginning(self, comment: Comment) -> str:

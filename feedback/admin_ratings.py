@@ -12,6 +12,7 @@ from feedback import ratings
 from feedback.ratings import Contest
 from translation import jobs, studies
 from translation.admin_base import ReadOnlyAdmin, link, reporting_mistakes
+from translation.admin_lists import ProjectAdminBase
 from translation.models import Job, SecondRound, System
 
 
@@ -20,23 +21,22 @@ def _table(contests: list[Contest]) -> str:
 
 
 @admin.register(System)
-class SystemAdmin(admin.ModelAdmin[System]):
-    list_display = ["name", "project", "recipe", "serving"]
-    list_filter = ["project"]
+class SystemAdmin(ProjectAdminBase):
+    list_display = ["name", "project", "imported", "serving"]
     list_select_related = ["project"]
     fields = ["project", "name", "recipe", "serving", "mean_ratings"]
     readonly_fields = ["project", "serving", "mean_ratings"]
     actions = ["second_round"]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False  # a system comes with its baseline, from `install_model --system`
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # a system comes with its baseline or its output, by an import
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
     def save_model(self, request: HttpRequest, obj: System, form: Any, change: bool) -> None:
         obj.save()
-        if "recipe" in form.changed_data:
+        if "recipe" in form.changed_data and not obj.imported:
             jobs.request(obj, Job.Kind.RETRAIN)
 
     @admin.display
@@ -49,7 +49,7 @@ class SystemAdmin(admin.ModelAdmin[System]):
         rivals = system.project.systems.exclude(pk=system.pk).order_by("pk")
         tables = ([_table(ratings.of_systems(system, rival))] for rival in rivals)
         return format_html_join("", "{}", tables) or (
-            "There is no other system to compare with. `mtreview install_model --system` adds one."
+            "There is no other system to compare with. An import can add one."
         )
 
     @admin.action(
@@ -65,7 +65,7 @@ class SystemAdmin(admin.ModelAdmin[System]):
 @admin.register(SecondRound)
 class SecondRoundAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "system", "old", "new", "progress"]
-    list_filter = ["job__system__project"]
+    project_path = "job__system__project"
     list_select_related = ["job__system__project", "old", "new"]
     fields = ["system", "old", "new", "job", "progress", "mean_ratings"]
 

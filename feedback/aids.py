@@ -23,7 +23,9 @@ def neighbours(review: Review) -> Neighbours:
     sentence, line = review.sentence, review.sentence.position
     if line is None:
         return Neighbours([], [])
-    document = Sentence.objects.filter(project=review.project_id, document=sentence.document)
+    document = Sentence.objects.filter(
+        project=review.project_id, document=sentence.document
+    ).exclude(status=Sentence.Status.IMPORTING)
     before = document.filter(position__range=(max(0, line - REACH), line), pk__lt=sentence.pk)
     after = document.filter(position__range=(line, line + REACH), pk__gt=sentence.pk)
     if not sentence.document:

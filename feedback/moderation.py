@@ -1,13 +1,15 @@
 """A curator's decisions on flags, corrections and volunteers. Each can be undone."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from feedback import pool, scores
-from feedback.models import CheckItem, Flag, Review, Volunteer
+from feedback.models import CheckItem, Flag, Measurement, Review, Volunteer
 from feedback.scales import SCALES
 from translation import curation, versions
 from translation.models import Project, Sentence
+
+OVERFLAGGED = "Several volunteers flagged it."
 
 
 @transaction.atomic
@@ -25,10 +27,40 @@ def uphold(flags: QuerySet[Flag]) -> int:
 def dismiss(flags: QuerySet[Flag]) -> int:
     still_open = flags.filter(state=Flag.State.OPEN)
     projects = list(Project.objects.filter(pk__in=still_open.values("sentence__project")))
+    sentences = list(still_open.values_list("sentence", flat=True))
     dismissed = still_open.update(state=Flag.State.DISMISSED)
+    follow_flags(Sentence.objects.filter(pk__in=sentences))
     for project in projects:
         versions.request_updates(project)
     return dismissed
+
+
+def follow_flags(sentences: QuerySet[Sentence]) -> None:
+    """Retire those that enough people have flagged, and bring back any that no longer are."""
+    standing = Q(flags__state=Flag.State.OPEN, flags__volunteer__excluded=False)
+    counted = sentences.annotate(
+        spare=F("project__flags_to_retire") - Count("flags", filter=standing)
+    )
+    due = counted.filter(spare__lte=0, status=Sentence.Status.ACTIVE)
+    cleared = counted.filter(spare__gt=0, status_reason=OVERFLAGGED)
+    for chosen, *change in (
+        (due, Sentence.Status.RETIRED, OVERFLAGGED),
+        (cleared, Sentence.Status.ACTIVE, ""),
+    ):
+        if ids := list(chosen.values_list("pk", flat=True)):
+            curation.set_status(Sentence.objects.filter(pk__in=ids), *change)  # type: ignore[arg-type]
+
+
+@transaction.atomic
+def edit(review: Review, text: str) -> None:
+    """Put a curator's text in a correction's place, which accepts it. The original is kept."""
+    row = Review.objects.filter(pk=review.pk, step=Review.Step.DONE)
+    decide(row, Review.Decision.ACCEPTED)
+    stored = row.select_for_update(no_key=True).get()
+    original = stored.original_correction or stored.correction
+    row.update(correction=text, original_correction="" if text == original else original)
+    Measurement.objects.filter(review=review).delete()
+    versions.outdate(review.project, review.pk)
 
 
 @transaction.atomic
@@ -66,6 +98,8 @@ def set_excluded(volunteers: QuerySet[Volunteer], excluded: bool) -> int:
     changed = chosen.update(excluded=excluded)
     if excluded:
         Review.objects.filter(volunteer__in=chosen, finished_at=None).update(claim_expires_at=None)
+    flags = Flag.objects.filter(volunteer__in=chosen)
+    follow_flags(Sentence.objects.filter(pk__in=flags.values("sentence")))
     _follow(chosen)
     return changed
 

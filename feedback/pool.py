@@ -48,7 +48,7 @@ def _first_due(project_id: int, volunteer_id: int, limit: int) -> QuerySet[Trans
     due = _available().filter(
         sightings.is_new_to(volunteer_id), project=project_id, in_pool=True, turn__lt=limit
     )
-    return due.order_by("turn", "sentence").values_list("sentence", "turn")[:1]
+    return due.order_by("turn", "place").values_list("sentence", "turn")[:1]
 
 
 @prepared.rows

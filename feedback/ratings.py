@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
 from django.db.models import Avg, QuerySet
 
 from feedback.models import Review
 from feedback.scales import SCALES
+from translation.analysis.summaries import MINIMUM, rank_sum
 from translation.models import SecondRound, System, Translation
 
-MINIMUM = 5  # rated translations on each side, below which no test is made
 SIGNIFICANCE = 0.05
 
 
@@ -41,6 +42,12 @@ class Contest:
         if self.p is None:
             return f"Too few ratings: a test takes {MINIMUM} rated translations on each side."
         return f"{self.higher.name} is rated higher." if self.higher else "No clear difference."
+
+
+def counted(reviews: QuerySet[Review]) -> QuerySet[Review]:
+    """Those whose ratings count."""
+    standing = reviews.filter(translation__in_pool=True, volunteer__excluded=False)
+    return standing.exclude(step=Review.Step.FLAGGED)
 
 
 def of_second_round(second_round: SecondRound) -> list[Contest]:
@@ -74,23 +81,16 @@ def _contests(*sides: tuple[str, QuerySet[Translation]]) -> list[Contest]:
 
 def _ratings(translations: QuerySet[Translation], scale: str) -> list[float]:
     """Averaged by translation, because two ratings of one text are not two pieces of evidence."""
-    reviews = Review.objects.filter(
-        translation__in=translations.filter(in_pool=True), volunteer__excluded=False
-    )
-    rated = reviews.exclude(step=Review.Step.FLAGGED).exclude(**{scale: None})
+    rated = counted(Review.objects.filter(translation__in=translations)).exclude(**{scale: None})
     return list(
         rated.values("translation").annotate(mean=Avg(scale)).values_list("mean", flat=True)
     )
 
 
 def contest(scale: str, first: Side, second: Side) -> Contest:
-    """The two-sided Wilcoxon rank-sum test, corrected for ties."""
-    from scipy.stats import mannwhitneyu  # slow to load, and only the admin needs it
-
-    if min(len(first.ratings), len(second.ratings)) < MINIMUM:
+    found = rank_sum(np.array(first.ratings), np.array(second.ratings))
+    if found is None:
         return Contest(scale, first, second)
-    if len({*first.ratings, *second.ratings}) == 1:
-        return Contest(scale, first, second, 1.0)
-    wins, p = mannwhitneyu(first.ratings, second.ratings)
-    leader = first if wins > len(first.ratings) * len(second.ratings) / 2 else second
-    return Contest(scale, first, second, float(p), leader if p < SIGNIFICANCE else None)
+    wins, p = found
+    leader = first if wins > 0.5 else second
+    return Contest(scale, first, second, p, leader if p < SIGNIFICANCE else None)

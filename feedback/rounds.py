@@ -9,11 +9,11 @@ from django.db import transaction
 from django.db.models import BigAutoField, QuerySet
 from django.utils import timezone
 
-from feedback import doubts, pool, prepared, scores
+from feedback import doubts, moderation, pool, prepared, scores
 from feedback.doubts import Doubt
 from feedback.models import Flag, Review, Round, Volunteer
 from translation import versions
-from translation.models import Project
+from translation.models import Project, Sentence
 
 Step = Review.Step
 NEXT_STEP: dict[str, Step] = {
@@ -150,6 +150,8 @@ def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
         defaults={"reason": reason, "comment": comment},
     )
     _give_up(review, Step.FLAGGED)
+    if created:
+        moderation.follow_flags(Sentence.objects.filter(pk=review.sentence_id))
     if created and Review.objects.filter(sentence=review.sentence_id, step=Step.DONE).exists():
         versions.request_updates(round.project)
     return created

@@ -2,15 +2,18 @@ from collections.abc import Callable, Sequence
 
 from celery import shared_task
 
-from feedback import corrections, effects, learning, pool
+from feedback import corrections, effects, learning, measuring, pool
 from translation import (
     experiments,
     heartbeats,
     jobs,
     retraining,
     second_rounds,
+    staging,
+    surveying,
     translating,
     updating,
+    uploads,
     versions,
 )
 from translation.jobs import Run
@@ -28,6 +31,10 @@ WORK: dict[str, Callable[[Run], str]] = {
     Job.Kind.RETRAIN: _on_corrections(retraining.retrain),
     Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
     Job.Kind.EFFECT: _on_corrections(effects.trace_wanted),
+    Job.Kind.IMPORT: uploads.perform,
+    Job.Kind.TRAIN: uploads.train,
+    Job.Kind.ORDER: _on_corrections(surveying.put_in_order),
+    Job.Kind.MEASURE: measuring.measure,
     Job.Kind.SECOND_ROUND: second_rounds.prepare,
 }
 
@@ -43,6 +50,7 @@ def tick() -> None:
     heartbeats.beat("scheduler")
     pool.release_expired()
     jobs.sweep()
+    staging.settle_abandoned()
     learning.schedule_retraining()
     jobs.dispatch()
     versions.discard_replaced()

@@ -1,7 +1,16 @@
 from django.urls import path
 from django.views.generic import TemplateView
 
-from feedback.views import accounts, aids, community, passwords, practice, projects, rounds
+from feedback.views import (
+    accounts,
+    aids,
+    community,
+    passwords,
+    practice,
+    projects,
+    research,
+    rounds,
+)
 
 urlpatterns = [
     path("", projects.home, name="home"),
@@ -15,6 +24,9 @@ urlpatterns = [
     path("projects/<slug:slug>/learning/", projects.learning_status, name="learning_status"),
     path("projects/<slug:slug>/effect/", projects.effect, name="effect"),
     path("projects/<slug:slug>/rounds/", rounds.start, name="start_round"),
+    path("projects/<slug:slug>/results/", research.results, name="results"),
+    path("projects/<slug:slug>/results/<slug:name>.<slug:ending>", research.figure, name="figure"),
+    path("projects/<slug:slug>/export/", research.export, name="export"),
     path("rounds/<int:pk>/", rounds.round_page, name="round"),
     path("reviews/<int:pk>/word/", aids.word, name="word"),
     path("reviews/<int:pk>/context/", aids.context, name="context"),

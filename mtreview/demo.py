@@ -62,7 +62,7 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
     baseline = _baseline(material, children, say)
     with transaction.atomic():
         curation.save_project(project)
-        import_entries(project, held_out, held_out=True)
+        import_entries(project, held_out, role="held_out")
         report = import_entries(project, sentences)
         system = project.systems.earliest("pk")
         if not system.versions.filter(folder=baseline.name).exists():

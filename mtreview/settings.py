@@ -24,6 +24,7 @@ def _address(name: str, *schemes: str) -> str:
 DATA_DIR = data_folder.location()
 MODELS_DIR = DATA_DIR / "models"
 EXPERIMENTS_DIR = DATA_DIR / "experiments"
+MEDIA_ROOT = DATA_DIR / "uploads"  # never served
 # An installed package holds templates/ and static/; in a checkout they lie beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
@@ -137,6 +138,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -176,6 +180,40 @@ LANGUAGES = [("en", "English"), ("fi", "Finnish")]
 LOCALE_PATHS = [_PACKAGE / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 TIME_ZONE = env.str("TIME_ZONE", default="UTC")
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "feedback.api.access.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": [
+        "rest_framework.throttling.UserRateThrottle",
+        "rest_framework.throttling.ScopedRateThrottle",
+    ],
+    "DEFAULT_THROTTLE_RATES": {
+        "user": f"{env.int('MTREVIEW_API_RATE', default=600)}/minute",
+        "operations": f"{env.int('MTREVIEW_API_RATE', default=600) // 5 or 1}/minute",
+    },
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "feedback.api.access.Pagination",
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "feedback.api.access.refuse",
+    "URL_FORMAT_OVERRIDE": None,  # `format` is an export's
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "mtreview",
+    "VERSION": "1",
+    "DESCRIPTION": "Make a token at [/api/token/](/api/token/). Your roles decide what it opens.",
+    "SCHEMA_PATH_PREFIX": r"/api/(projects/\{slug\}/(?=.))?",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
 
 LOGGING = {
     "version": 1,

@@ -14,6 +14,7 @@ admin.site.unregister(EmailAddress)
 
 urlpatterns = [
     path("", include("feedback.urls")),
+    path("api/", include("feedback.api.urls")),
     path("accounts/signup/", account.signup, name="account_signup"),
     path("accounts/login/", account.login, name="account_login"),
     path("accounts/logout/", account.logout, name="account_logout"),

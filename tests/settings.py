@@ -10,6 +10,7 @@ DATA_DIR = Path(tempfile.mkdtemp(prefix="mtreview-tests-"))
 atexit.register(shutil.rmtree, DATA_DIR)
 MODELS_DIR = DATA_DIR / "models"
 EXPERIMENTS_DIR = DATA_DIR / "experiments"
+MEDIA_ROOT = DATA_DIR / "uploads"
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because threads that share a database in memory lock differently.
     DATABASES["default"]["NAME"] = DATA_DIR / "unused.sqlite3"

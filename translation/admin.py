@@ -4,24 +4,75 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html_join
 
-from translation import admin_experiments, admin_versions, curation, jobs  # noqa: F401 (registers)
-from translation.admin_base import ReadOnlyAdmin, ReadOnlyInline, count, shortened
+from translation import admin_experiments, admin_uploads, admin_versions, curation, jobs  # noqa: F401
+from translation.admin_base import (
+    ReadOnlyAdmin,
+    ReadOnlyInline,
+    address,
+    count,
+    link,
+    reporting_mistakes,
+    shortened,
+)
+from translation.admin_lists import ProjectAdminBase
+from translation.analysis.selection import RULES
 from translation.fields import StoredTextField
 from translation.formats.entries import MAX_CHARACTERS
 from translation.models import Job, Project, Reference, Sentence, System, Translation
 
 
+class ProjectForm(forms.ModelForm[Project]):
+    rules = forms.MultipleChoiceField(
+        label="Leave out sentences",
+        choices={name: rule.reason for name, rule in RULES.items()},
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+_SECTIONS: dict[str | None, Any] = {
+    None: ["name", "slug", "description", "source_code", "target_code"],
+    "Volunteers' work": [
+        *("reviews_wanted", "agreement_share", "agreement_raters", "goal", "dictionary_link"),
+        *("flags_to_retire", "retrain_after", "order"),
+    ],
+    "Selection from later imports": ["min_words", "max_words", "rules", "sample_size", "seed"],
+}
+
+
 @admin.register(Project)
-class ProjectAdmin(admin.ModelAdmin[Project]):
-    list_display = ["name", "slug", "source_code", "target_code", "reviews_wanted", "retrain_after"]
+class ProjectAdmin(ProjectAdminBase):
+    project_path = "pk"
+    form = ProjectForm
+    fieldsets = [(title, {"fields": fields}) for title, fields in _SECTIONS.items()]
+    list_display = ["name", "source_code", "target_code", "reviews_wanted", "go_to"]
     actions = ["retrain", "translate"]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_superuser
+
+    has_delete_permission = has_add_permission
 
     def get_readonly_fields(self, request: HttpRequest, obj: Project | None = None) -> list[str]:
         return ["source_code", "target_code"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
         curation.save_project(obj)
+        if change and "order" in form.changed_data:
+            curation.request_order(obj)
+
+    @admin.display
+    def go_to(self, project: Project) -> str:
+        pages = [
+            (f"{reverse('admin:translation_upload_add')}?project={project.pk}", "Import"),
+            (reverse("results", args=[project.slug]), "Results"),
+            (reverse("export", args=[project.slug]), "Export"),
+        ]
+        return format_html_join(" · ", '<a href="{}">{}</a>', pages)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Jobs and versions go with their project. Volunteers' work still protects it."""
@@ -37,7 +88,7 @@ class ProjectAdmin(admin.ModelAdmin[Project]):
         self._request(request, projects, Job.Kind.TRANSLATE)
 
     def _request(self, request: HttpRequest, projects: QuerySet[Project], kind: Job.Kind) -> None:
-        for system in System.objects.filter(project__in=projects):
+        for system in System.objects.filter(project__in=projects, imported=False):
             self.message_user(request, f"{jobs.request(system, kind)} is queued for {system}.")
 
 
@@ -45,6 +96,7 @@ class SentenceForm(forms.ModelForm[Sentence]):
     class Meta:
         model = Sentence
         fields = ["project", "text", "document"]
+        help_texts = {"text": "Once it has been seen, a new wording becomes a new sentence."}
         field_classes = {"text": StoredTextField}
 
     def clean_text(self) -> str:
@@ -60,7 +112,7 @@ class SentenceForm(forms.ModelForm[Sentence]):
 
 class ReferenceInline(ReadOnlyInline):
     model = Reference
-    fields = ["text"]
+    fields = ["text", "is_correction"]
 
 
 class TranslationInline(ReadOnlyInline):
@@ -68,26 +120,43 @@ class TranslationInline(ReadOnlyInline):
     fields = ["text", "system", "version", "second_round", "seen", "claims"]
 
 
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(s, str(s.label)) for s in Sentence.Status if s != Sentence.Status.IMPORTING]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        # The index on status begins with the project.
+        return queryset.filter(status=self.value(), project__in=Project.objects.all())
+
+
 @admin.register(Sentence)
-class SentenceAdmin(admin.ModelAdmin[Sentence]):
+class SentenceAdmin(ProjectAdminBase):
     form = SentenceForm
-    list_display = ["source", "project", "document", "held_out", "status", "status_reason"]
-    list_filter = ["project", "status", "held_out"]
-    list_select_related = ["project"]
+    list_display = ["source", "project", "document", "words", "held_out", "status", "status_reason"]
+    list_filter = [StatusFilter, "held_out"]
     search_fields = ["text", "document"]
-    show_full_result_count = False
     inlines = [TranslationInline, ReferenceInline]
     actions = ["retire", "restore"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Sentence]:
+        return super().get_queryset(request).exclude(status=Sentence.Status.IMPORTING)
+
     def get_readonly_fields(self, request: HttpRequest, obj: Sentence | None = None) -> list[str]:
-        if obj is None:
-            return []
-        # The document decides whether it is held out, and ratings are of the text that was shown.
+        # The document decides whether it is held out.
         fixed = ["project", "document", "position", "held_out", "status", "status_reason"]
-        translations = obj.translations.all()
-        if request.method == "POST":
-            translations = translations.select_for_update()  # so that none is seen meanwhile
-        return ["text", *fixed] if any(each.seen for each in translations) else fixed
+        return [*fixed, "replaces"] if obj else []
+
+    def response_change(self, request: HttpRequest, obj: Sentence) -> Any:
+        if request.path == address(obj):
+            return super().response_change(request, obj)
+        self.message_user(
+            request, "The earlier wording had been seen. It is retired, with its reviews."
+        )
+        return redirect(address(obj))
 
     def get_inlines(self, request: HttpRequest, obj: Sentence | None = None) -> list[Any]:
         return list(self.inlines) if obj else []
@@ -102,7 +171,7 @@ class SentenceAdmin(admin.ModelAdmin[Sentence]):
 
     @admin.action(description="Retire selected sentences", permissions=["change"])
     def retire(self, request: HttpRequest, sentences: QuerySet[Sentence]) -> None:
-        retired = curation.set_status(sentences, Sentence.Status.RETIRED, "Retired by a curator.")
+        retired = curation.retire(sentences)
         self.message_user(request, f"Retired {count(retired, 'sentence')}.")
 
     @admin.action(description="Restore selected sentences", permissions=["change"])
@@ -114,6 +183,21 @@ class SentenceAdmin(admin.ModelAdmin[Sentence]):
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "system", "state", "progress", "created_at", "finished_at"]
-    list_filter = ["system__project", "kind", "state"]
+    list_filter = ["kind", "state"]
+    project_path = "system__project"
     exclude = ["again", "sent_at"]
     list_select_related = ["system__project"]
+    actions = ["retry", "cancel"]
+
+    @admin.action(description="Retry", permissions=["act"])
+    def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
+        for job in chosen:
+            with reporting_mistakes(request):
+                self.message_user(request, link(jobs.retry(job), "{} is queued."))
+
+    @admin.action(description="Cancel", permissions=["act"])
+    def cancel(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
+        for job in chosen:
+            with reporting_mistakes(request):
+                jobs.cancel(job)
+                self.message_user(request, f"{job} is cancelled.")

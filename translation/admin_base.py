@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from translation.admin_lists import ProjectAdminBase
 from translation.engine.errors import InputError
 
 
@@ -23,12 +24,8 @@ class ReadOnly:
         return False
 
 
-class ReadOnlyAdmin(ReadOnly, admin.ModelAdmin[Any]):
-    show_full_result_count = False
-
-    def has_act_permission(self, request: HttpRequest) -> bool:
-        """Actions are the only way to change these rows, so they take the change permission."""
-        return admin.ModelAdmin.has_change_permission(self, request)
+class ReadOnlyAdmin(ReadOnly, ProjectAdminBase):
+    """Actions, which take the `act` permission, are the only way to change these rows."""
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -36,6 +33,9 @@ class ReadOnlyAdmin(ReadOnly, admin.ModelAdmin[Any]):
 
 class ReadOnlyInline(ReadOnly, admin.TabularInline[Any, Any]):
     can_delete = False
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True  # for whoever may see the row that it is part of
 
 
 @contextmanager
@@ -46,9 +46,12 @@ def reporting_mistakes(request: HttpRequest) -> Iterator[None]:
         messages.error(request, str(error))
 
 
-def link(row: Model, around: str = "{}") -> str:
-    address = reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
-    return format_html(around, format_html('<a href="{}">{}</a>', address, row))
+def address(row: Model) -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+
+
+def link(row: Model, around: str = "{}", *more: object) -> str:
+    return format_html(around, format_html('<a href="{}">{}</a>', address(row), row), *more)
 
 
 def shortened(text: str) -> str:

@@ -1,5 +1,6 @@
 """Starting an experiment in the admin, and reading its report."""
 
+from copy import deepcopy
 from typing import Any
 
 from django import forms
@@ -12,6 +13,7 @@ from django.utils.html import format_html, format_html_join
 
 from translation import studies, versions
 from translation.admin_base import ReadOnlyAdmin
+from translation.admin_lists import curated
 from translation.engine.recipe_names import THESIS_RECIPES
 from translation.models import Experiment
 from translation.models.systems import recipe_choices
@@ -36,15 +38,19 @@ class ExperimentForm(forms.ModelForm[Experiment]):
 @admin.register(Experiment)
 class ExperimentAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "system", "compared", "folds", "progress", "report"]
-    list_filter = ["system__project"]
+    project_path = "system__project"
     list_select_related = ["system__project", "job"]
     form = ExperimentForm
 
-    class Media:
-        css = {"all": ["mtreview/admin.css"]}
-
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return admin.ModelAdmin.has_add_permission(self, request)
+        return self.has_module_permission(request)
+
+    def get_form(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        form: Any = super().get_form(request, *args, **options)
+        if field := deepcopy(form.base_fields.get("system")):
+            field.queryset = field.queryset.filter(project__in=curated(request))
+            form.base_fields["system"] = field
+        return form
 
     def get_fields(self, request: HttpRequest, obj: Experiment | None = None) -> Any:
         if obj is None:
@@ -61,7 +67,7 @@ class ExperimentAdmin(ReadOnlyAdmin):
     def file(self, request: HttpRequest, pk: int, name: str) -> FileResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        file = get_object_or_404(Experiment, pk=pk).files().get(name)
+        file = get_object_or_404(self.get_queryset(request), pk=pk).files().get(name)
         if file is None:
             raise Http404
         return FileResponse(file.open("rb"), as_attachment=name.endswith(DOWNLOADS))

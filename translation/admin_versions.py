@@ -5,13 +5,25 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from translation import studies, versions
 from translation.admin_base import ReadOnlyAdmin, link, reporting_mistakes
 from translation.engine.errors import InputError
-from translation.models import ModelVersion
+from translation.models import ModelVersion, System
+
+_COMPARED = [
+    *("created_at", "serving", "verdict", "reason", "recipe", "corrections"),
+    *("held_out", "bleu", "chrf", "signature"),
+]
+
+
+def _two(chosen: QuerySet[ModelVersion]) -> list[ModelVersion]:
+    if chosen.count() != 2:
+        raise InputError("Select exactly two versions.")
+    return list(chosen.order_by("number"))
 
 
 class ReplacedFilter(admin.SimpleListFilter):
@@ -37,9 +49,10 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         *("__str__", "system", "serving", "verdict", "recipe"),
         *("corrections", "bleu", "chrf"),
     ]
-    list_filter = ["system__project", "verdict", ReplacedFilter]
+    project_path = "system__project"
+    list_filter = ["verdict", ReplacedFilter]
     list_select_related = ["system__project"]
-    actions = ["promote", "second_round"]
+    actions = ["promote", "roll_back", "compare", "second_round"]
     fieldsets = [
         (None, {"fields": ["system", "created_at", "promoted_at", "serving", "folder"]}),
         ("Check", {"fields": ["verdict", "reason", "held_out", "scores", "best", "signature"]}),
@@ -63,10 +76,30 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             versions.promote(version)
             messages.info(request, f"{version} will serve, with the trusted corrections added.")
 
+    @admin.action(description="Roll their systems back to the version before", permissions=["act"])
+    def roll_back(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> None:
+        for system in System.objects.filter(pk__in=chosen.values("system")):
+            with reporting_mistakes(request):
+                messages.info(request, f"{versions.roll_back(system)} of {system} will serve.")
+
+    @admin.action(description="Compare two versions", permissions=["act"])
+    def compare(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> HttpResponse | None:
+        with reporting_mistakes(request):
+            old, new = pair = _two(chosen)
+            fields = map(ModelVersion._meta.get_field, _COMPARED)
+            alike = old.system_id == new.system_id
+            facts = {
+                **self.admin_site.each_context(request),
+                "title": "Two versions",
+                "versions": pair,
+                "facts": [(f.verbose_name, [getattr(v, f.name) for v in pair]) for f in fields],  # type: ignore[union-attr]
+                "rows": [row for row in new.comparisons if alike and row["version"] == old.number],
+            }
+            return render(request, "admin/compare_versions.html", facts)
+        return None
+
     @admin.action(description="Start a blind second round of two versions", permissions=["act"])
     def second_round(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> None:
         with reporting_mistakes(request):
-            if chosen.count() != 2:
-                raise InputError("Select exactly two versions.")
-            started = studies.start_second_round(*chosen.order_by("number"))
+            started = studies.start_second_round(*_two(chosen))
             messages.info(request, link(started, "{} has started."))

@@ -1,14 +1,18 @@
 """Making projects, and changing sentences in ways that keep their translations in step."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
 from translation import jobs, versions
+from translation.analysis import selection
 from translation.engine.errors import InputError
-from translation.models import Job, Project, Sentence, Translation
+from translation.formats.entries import MAX_SYSTEM_CHARACTERS
+from translation.models import Job, Project, Reference, Sentence, System, Translation
 
 SYSTEM_NAME = "phrase-based"
 
@@ -49,9 +53,42 @@ def save_project(project: Project) -> None:
         project.systems.create(name=SYSTEM_NAME)
 
 
+@contextmanager
+def kept_unless_failing(project: Project) -> Iterator[None]:
+    """Save a new project for the block, which need not be one long transaction."""
+    if project.pk:
+        yield
+        return
+    save_project(project)
+    try:
+        yield
+    except BaseException:
+        project.delete()
+        raise
+
+
+def imported_system(project: Project, name: str) -> System:
+    """Output from a file never passes for that of a system which translates here."""
+    if len(name) > MAX_SYSTEM_CHARACTERS:
+        raise InputError(f"a system's name can have at most {MAX_SYSTEM_CHARACTERS} characters")
+    if project.systems.filter(name=name, imported=False).exists():
+        name += " (imported)"
+    return project.systems.get_or_create(name=name, defaults={"imported": True})[0]
+
+
 def request_translations(project: Project) -> None:
-    for system in project.systems.order_by("pk"):
+    for system in project.systems.filter(imported=False).order_by("pk"):
         jobs.request(system, Job.Kind.TRANSLATE)
+
+
+def request_order(project: Project) -> None:
+    ranked = project.sentences.filter(rank__isnull=False)
+    if project.order == Project.Order.LEARNING or ranked.exists():
+        jobs.request(project.systems.earliest("pk"), Job.Kind.ORDER)
+
+
+def retire(sentences: QuerySet[Sentence]) -> int:
+    return set_status(sentences, Sentence.Status.RETIRED, "Retired by a curator.")
 
 
 @transaction.atomic
@@ -74,8 +111,23 @@ def set_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: s
 
 @transaction.atomic
 def save_sentence(sentence: Sentence) -> None:
-    """Save a new sentence, or a reworded one that nobody has seen, and have it translated."""
-    sentence.digest = digest(sentence.text)
-    sentence.save()
-    sentence.translations.all().delete()
+    """Save a new or reworded sentence, and have it translated.
+
+    Ratings are of the text that was shown. So once anyone has seen a sentence, rewording it retires
+    it with its reviews, and `sentence` becomes a new one in its place.
+    """
+    sentence.digest, sentence.words = digest(sentence.text), selection.length(sentence.text)
+    old = sentence.pk
+    translations = Translation.objects.filter(sentence=old or 0)
+    if any(each.seen for each in translations.select_for_update()):
+        sentence.pk, sentence.replaces_id, sentence.rank = None, old, None
+        sentence.status, sentence.status_reason = Sentence.Status.ACTIVE, ""
+        sentence.save(force_insert=True)
+        reason = f"Reworded as sentence {sentence.pk}."
+        set_status(Sentence.objects.filter(pk=old), Sentence.Status.RETIRED, reason)
+        kept = Reference.objects.filter(sentence=old).values("text", "digest", "is_correction")
+        Reference.objects.bulk_create(Reference(sentence=sentence, **each) for each in kept)
+    else:
+        sentence.save()
+        translations.filter(system__imported=False).delete()
     request_translations(sentence.project)

@@ -20,6 +20,7 @@ from django.utils import timezone
 from translation import heartbeats
 from translation.engine.errors import InputError
 from translation.models import Job, System
+from translation.models.jobs import SHARED
 
 MAX_ATTEMPTS = 3
 RESEND_AFTER = timedelta(seconds=30)
@@ -32,15 +33,20 @@ QUEUES: dict[str, str] = {
     Job.Kind.RETRAIN: "training",
     Job.Kind.EXPERIMENT: "training",
     Job.Kind.EFFECT: "training",
+    Job.Kind.IMPORT: "translation",
+    Job.Kind.TRAIN: "training",
+    Job.Kind.ORDER: "training",
+    Job.Kind.MEASURE: "training",
 }
 # Volunteers bring these about all the time, so only the latest that went well are kept.
-ROUTINE, ROUTINE_KEPT = (Job.Kind.UPDATE, Job.Kind.TRANSLATE, Job.Kind.EFFECT), 10
+ROUTINE = Job.Kind.UPDATE, Job.Kind.TRANSLATE, Job.Kind.EFFECT, Job.Kind.MEASURE
+ROUTINE_KEPT = 10
 
 logger = logging.getLogger(__name__)
 
 
 class ClaimLostError(Exception):
-    """This worker was taken for dead, and its job is no longer its own."""
+    """The job was cancelled, or this worker was taken for dead."""
 
 
 class Run:
@@ -95,6 +101,26 @@ def create(system: System, kind: Job.Kind) -> Job:
     return job
 
 
+def cancel(job: Job) -> None:
+    """A worker that has it stops when it next reports, and can record nothing more."""
+    stopped = {"state": Job.State.CANCELLED, "finished_at": timezone.now(), **_logged("Cancelled.")}
+    if not Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(**stopped):
+        raise InputError(f"{job} has already ended.")
+
+
+@transaction.atomic
+def retry(job: Job) -> Job:
+    """Returns the job that will do the work."""
+    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if not ended.exists():
+        raise InputError(f"{job} has neither failed nor been cancelled.")
+    if job.kind in SHARED:
+        return request(job.system, Job.Kind(job.kind))
+    ended.update(state=Job.State.QUEUED, sent_at=None, finished_at=None, **_logged("Retried."))
+    transaction.on_commit(partial(_send_now, job))
+    return Job.objects.get(pk=job.pk)
+
+
 def dispatch() -> None:
     """Send the queued jobs whose message could not be sent, or seems to be lost."""
     unsent = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - RESEND_AFTER)
@@ -144,7 +170,7 @@ def perform(job_id: int, work: Callable[[Run], str]) -> None:
     try:
         run.finish(*_outcome(run, work))
     except ClaimLostError:
-        logger.warning("%s was handed to another worker", run.job)
+        logger.warning("%s was cancelled, or handed to another worker", run.job)
     finally:
         pulse.stop()
 

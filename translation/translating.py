@@ -15,6 +15,7 @@ from translation.models import ModelVersion, Sentence, System, Translation, Turn
 from translation.moses.translator import Output
 
 BATCH = 50
+BEFORE_ALL = -(2**31)
 
 
 def translate_pending(run: Run) -> str:
@@ -47,17 +48,18 @@ def _pending(system: System, version: ModelVersion | None) -> Iterator[Sentence]
     unseen = system.translations.filter(
         project=system.project, in_pool=True, second_round=None, seen=False
     )
-    stale = unseen.exclude(version=version).select_related("sentence").order_by("sentence")
+    stale = unseen.exclude(version=version).select_related("sentence").order_by("place")
     for turn in (Turn.UNCORRECTED, Turn.FURTHER):
-        last = 0
-        while translations := list(stale.filter(turn=turn, sentence__gt=last)[:BATCH]):
+        last = BEFORE_ALL
+        while translations := list(stale.filter(turn=turn, place__gt=last)[:BATCH]):
             yield from (translation.sentence for translation in translations)
-            last = translations[-1].sentence_id
+            last = translations[-1].place
 
     translated = system.translations.filter(sentence=OuterRef("pk"), second_round=None)
     missing = system.project.sentences.filter(
         ~Exists(translated), status=Sentence.Status.ACTIVE, held_out=False
     )
+    yield from missing.filter(rank__isnull=False).order_by("rank")
     last = 0
     while sentences := list(missing.filter(pk__gt=last).order_by("pk")[:BATCH]):
         yield from sentences
@@ -82,7 +84,7 @@ def _store(
     sentence: Sentence, output: Output, system: System, version: ModelVersion | None
 ) -> bool:
     """Keep the output, unless a curator or a volunteer got to the sentence in the meantime."""
-    if not _as_it_was(sentence).select_for_update(no_key=True):
+    if not (locked := _as_it_was(sentence).select_for_update(no_key=True).first()):
         return False
     fields = {"text": output.text, "unknown": output.unknown, "version": version}
     translation, created = Translation.objects.get_or_create(
@@ -91,6 +93,7 @@ def _store(
         second_round=None,
         defaults={
             "project": system.project,
+            "rank": locked.rank,
             "covered": sentence.translations.filter(claims__gt=0).exists(),
             **fields,
         },

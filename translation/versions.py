@@ -25,6 +25,7 @@ from translation.models import Job, ModelVersion, Project, SecondRound, System
 
 # Longer than a switch takes to commit, during which a job can still pick the version before it.
 GRACE = timedelta(seconds=10)
+OUTDATED = 0  # among what a version has learned: the id of no correction, so always withdrawn
 
 
 def promoted(system: System) -> ModelVersion:
@@ -42,8 +43,8 @@ def current(system: System) -> ModelVersion | None:
 
 def no_model(system: System) -> str:
     return (
-        f"Project {system.project.slug} has no model for its system {system.name}. Make one with "
-        "`mtreview train`, and add it with `mtreview install_model`."
+        f"Project {system.project.slug} has no model for its system {system.name}. Import a "
+        "parallel corpus in the admin, or use `mtreview train` and `mtreview install_model`."
     )
 
 
@@ -103,6 +104,26 @@ def promote(version: ModelVersion) -> None:
     jobs.request(version.system, Job.Kind.UPDATE)
 
 
+def roll_back(system: System) -> ModelVersion:
+    """Promote the last version before the promoted one that has itself been promoted."""
+    earlier = system.versions.filter(number__lt=promoted(system).number).exclude(promoted_at=None)
+    if (version := earlier.order_by("number").last()) is None:
+        raise InputError(f"{system} has no earlier version to go back to.")
+    promote(version)
+    return version
+
+
+def outdate(project: Project, correction_id: int) -> None:
+    """After a correction's text has changed, no version that learned it may pass for current."""
+    for system in systems_with_a_model().filter(project=project):
+        system.lock()
+        for version in system.versions.exclude(folder="").only("learned"):
+            if correction_id in version.learned:
+                version.learned = [*version.learned, OUTDATED]
+                version.save(update_fields=["learned"])
+        jobs.request(system, Job.Kind.UPDATE)
+
+
 @transaction.atomic
 def make_current(version: ModelVersion) -> None:
     """Translate with exactly this version, beginning again with what nobody has seen."""
@@ -141,11 +162,13 @@ def install_baseline(project: Project, model: Path, system_name: str | None = No
             version = record(system, model.resolve(), verdict=ModelVersion.Verdict.BASELINE)
             make_current(version)
             promote(version)
+            if project.order == Project.Order.LEARNING:
+                jobs.request(system, Job.Kind.ORDER)
     return version
 
 
 def _system(project: Project, name: str | None) -> System:
-    systems = {system.name: system for system in project.systems.order_by("pk")}
+    systems = {system.name: system for system in project.systems.filter(imported=False)}
     if name is None:
         if len(systems) > 1:
             raise InputError(
@@ -155,6 +178,8 @@ def _system(project: Project, name: str | None) -> System:
         return next(iter(systems.values()))
     if not 0 < len(name.strip()) <= System.NAME_LENGTH:
         raise InputError(f"a system's name has 1 to {System.NAME_LENGTH} characters")
+    if project.systems.filter(name=name.strip(), imported=True).exists():
+        raise InputError(f"{name} is a system whose output was imported; choose another name")
     return systems.get(name.strip()) or System(project=project, name=name.strip())
 
 

@@ -1,5 +1,6 @@
 from feedback.models.community import Change, Comment, Effect, Score, Vote
 from feedback.models.people import Invitation, Volunteer
+from feedback.models.research import Contributor, Measurement, Membership, Token
 from feedback.models.reviews import STANDING, CheckItem, Flag, Review, Round, Sighting
 
 __all__ = [
@@ -7,13 +8,17 @@ __all__ = [
     "Change",
     "CheckItem",
     "Comment",
+    "Contributor",
     "Effect",
     "Flag",
     "Invitation",
+    "Measurement",
+    "Membership",
     "Review",
     "Round",
     "Score",
     "Sighting",
+    "Token",
     "Volunteer",
     "Vote",
 ]

@@ -8,6 +8,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from translation.models import Project
+
 
 def new_token() -> str:
     return secrets.token_urlsafe(16)
@@ -29,7 +31,7 @@ class Invitation(models.Model):
 
 
 class Volunteer(AbstractUser):
-    """Anyone with an account. Curators are volunteers with staff status."""
+    """Anyone with an account. Curators and researchers are volunteers with a role in a project."""
 
     class Skill(models.TextChoices):
         NATIVE = "native", _("Native")
@@ -54,3 +56,15 @@ class Volunteer(AbstractUser):
     class Meta:
         verbose_name = _("volunteer")
         verbose_name_plural = _("volunteers")
+
+    def studied(self) -> models.QuerySet[Project]:
+        """The projects whose results they may read."""
+        return self._projects()
+
+    def curated(self) -> models.QuerySet[Project]:
+        return self._projects(role="curator")
+
+    def _projects(self, **role: str) -> models.QuerySet[Project]:
+        if self.is_superuser:
+            return Project.objects.all()
+        return Project.objects.filter(pk__in=self.memberships.filter(**role).values("project"))

@@ -89,6 +89,9 @@ class Review(models.Model):
     intelligibility = models.PositiveSmallIntegerField(null=True)
     accuracy = models.PositiveSmallIntegerField(null=True)
     correction = models.TextField(blank=True)
+    original_correction = models.TextField(
+        blank=True, db_default="", help_text="The volunteer's, if a curator has edited it."
+    )
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
 
     # How many unknown words were uncovered. Only a browser with JavaScript can tell.

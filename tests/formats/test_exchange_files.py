@@ -39,10 +39,8 @@ def test_two_regions_of_one_language_are_told_apart(pairs):
 
 
 def test_inline_codes_go_and_the_text_between_them_stays(pairs):
-    source = (
-        'Ta<bpt i="1">&lt;b&gt;</bpt>lo<ept i="1">&lt;/b&gt;</ept>'
+    source = 'Ta<bpt i="1">&lt;b&gt;</bpt>lo<ept i="1">&lt;/b&gt;</ept>'
     source += "<ph>&lt;br/&gt;</ph><hi>on</hi>"
-    )
     target = 'A<!-- note --> <ph>&lt;img alt="<sub>picture</sub>"&gt;</ph>house &amp; all'
     assert pairs("a.tmx", tmx(tu(fi=source, en=target))) == [("Talo on", "A house & all")]
 
@@ -112,9 +110,7 @@ def test_wmt_xml_brings_every_reference_and_output(reading):
 
 
 def test_sgml_is_paired_by_document_and_segment(reading, tmp_path):
-    sources = (
-        '<srcset>\n<DOC docid="a">\n<seg id=1>X & Y < Z&amp;copy</seg>\n</DOC>\n'
-    )
+    sources = '<srcset>\n<DOC docid="a">\n<seg id=1>X & Y < Z&amp;copy</seg>\n</DOC>\n'
     sources += '<doc docid="b"><seg id="1">Kaksi\nriviä</seg></doc></srcset>'
     (tmp_path / "out.sgm").write_text(
         '<tstset trglang="en"><doc docid="b" sysid="x"><seg id="1">Two</seg></doc></tstset>'

@@ -28,7 +28,7 @@ def add_sentences(project, texts):
 
 def hold_out(project, references, document=""):
     entries = [Entry(1, source, target, document) for source, target in references.items()]
-    import_entries(project, entries, held_out=True)
+    import_entries(project, entries, role="held_out")
 
 
 def add_translated(project, pairs):

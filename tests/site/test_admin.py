@@ -41,7 +41,10 @@ def test_every_page_opens_for_an_admin_and_none_for_a_volunteer(
 ):
     for model in admin.site._registry:
         listing = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
-        pages = [f"{listing}{row.pk}/change/" for row in model.objects.all()]
+        pages = [
+            f"{listing}{row.pk}/change/"
+            for row in admin_client.get(listing).context["cl"].result_list
+        ]
         for url in [listing, f"{listing}?q=x", *pages]:
             assert admin_client.get(url).status_code == 200, url
             assert logged_in.get(url).status_code == 302, url
@@ -72,7 +75,7 @@ def test_permission_to_look_is_not_permission_to_act(client, flag):
     assert not Sentence.objects.filter(status="retired").exists()
 
 
-def test_a_sentence_can_be_reworded_only_until_someone_sees_it(admin_client, project, volunteer):
+def test_a_sentence_is_reworded_in_place_only_until_it_is_seen(admin_client, project, volunteer):
     seen, unseen = (each.sentence for each in add_translated(project, 2))
     begin(project, volunteer)
     assert "already has this sentence" in reword(admin_client, unseen, seen.text).text
@@ -81,6 +84,7 @@ def test_a_sentence_can_be_reworded_only_until_someone_sees_it(admin_client, pro
     assert [each.text for each in project.sentences.order_by("pk")] == [
         seen.text,
         "Uusi sanamuoto.",
+        "Toinen sanamuoto.",
     ]
     assert Translation.objects.get().sentence == seen
     assert Job.objects.get().kind == "translate"
@@ -110,6 +114,11 @@ def test_a_project_made_in_the_admin_takes_sentences(admin_client):
             "agreement_raters": 2,
             "reviews_wanted": 1,
             "retrain_after": 5,
+            "flags_to_retire": 3,
+            "min_words": 1,
+            "max_words": 9,
+            "seed": 0,
+            "order": "imported",
         },
     )
     project = Project.objects.get()

@@ -38,7 +38,7 @@ def test_json_lines_carry_ratings_and_times_but_no_names(reviews, export, tmp_pa
     second = json.loads(text.splitlines()[1])
     expected = {
         "source": "Lähde 00002.",
-        "translation": "Output 00002.",
+        "output": "Output 00002.",
         "target": "Right 2.",
         "intelligibility": 3,
         "accuracy": 2,

@@ -4,6 +4,8 @@ import json
 from html import escape
 
 from tests.site.factories import begin, make_project, rate, send
+from translation.formats.entries import Reading
+from translation.formats.layouts import FORMATS
 from translation.formats.plain import read_lines
 from translation.models import Translation
 
@@ -45,6 +47,12 @@ def follow(cases, client, command, folder):
     assert (folder / "out.en").read_text(encoding="utf-8").splitlines() == stored
     lines = (folder / "out").read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["target"] for line in lines] == stored
+    for format in ("tmx", "xliff", "xliff2", "csv", "tsv", "xlsx"):
+        out = folder / f"out.{FORMATS[format].ending}"
+        command("export_corpus", "--project=news", "--format", format, "--out", out, "--overwrite")
+        assert [entry[1:3] for entry in Reading(str(out), project.langs)] == [
+            (s, s) for s in stored
+        ]
 
 
 def test_markup_and_line_breaks(admin_client, command, tmp_path):

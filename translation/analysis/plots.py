@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from translation.analysis.summaries import Box
-from translation.engine.arrays import Floats
+from translation.engine.arrays import Floats, Ints
 from translation.engine.experiment.charts import COLOURS, INK, svg, text, ticks
 
 _WIDTH, _LEFT, _RIGHT, _ROW, _PLOT = 440, 48, 420, 24, 200
@@ -101,7 +101,7 @@ def growth(totals: Sequence[tuple[date, int]], label: str) -> str:
     return svg(parts, _WIDTH, _PLOT + 48)
 
 
-def bubbles(counts: Floats, line: tuple[float, float] | None, x_label: str, y_label: str) -> str:
+def bubbles(counts: Ints, line: tuple[float, float] | None, x_label: str, y_label: str) -> str:
     """counts[x - 1, y - 1] as areas, with a regression line given by slope and intercept."""
 
     def place(x: float, y: float) -> tuple[float, float]:

@@ -69,6 +69,6 @@ def quotas(available: Mapping[int, int], size: int) -> Counter[int]:
     return taken
 
 
-def lot(text: str, seed: int) -> bytes:
-    """The lowest lots are drawn, so a sample does not depend on the order of the file."""
-    return hashlib.blake2b(f"{seed} {text}".encode(), digest_size=8).digest()
+def lot(text: str, seed: int) -> int:
+    """The highest lots are drawn, so a sample does not depend on the order of the file."""
+    return int.from_bytes(hashlib.blake2b(f"{seed} {text}".encode(), digest_size=8).digest())

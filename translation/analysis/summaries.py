@@ -71,8 +71,8 @@ def _ranks(values: Floats) -> tuple[Floats, Ints]:
 def rank_sum(first: Floats, second: Floats) -> tuple[float, float] | None:
     """Wilcoxon's: the chance that one of the first beats one of the second, and the two-sided p.
 
-    The normal approximation, corrected for ties and continuity. scipy.stats has it too, but takes
-    longer to load than the results page may take to open.
+    Exact for few values with no ties, and otherwise the normal approximation, corrected for ties
+    and continuity. scipy.stats is so slow to load that the results page avoids it where it can.
     """
     m, n = len(first), len(second)
     if min(m, n) < MINIMUM:
@@ -81,6 +81,10 @@ def rank_sum(first: Floats, second: Floats) -> tuple[float, float] | None:
     wins = float(ranks[:m].sum()) - m * (m + 1) / 2
     if len(ties) == 1:
         return 0.5, 1.0
+    if min(m, n) <= 8 and len(ties) == m + n:
+        from scipy.stats import mannwhitneyu
+
+        return wins / (m * n), float(mannwhitneyu(first, second).pvalue)
     tied = float((ties.astype(float) ** 3 - ties).sum()) / ((m + n) * (m + n - 1))
     z = (abs(wins - m * n / 2) - 0.5) / np.sqrt(m * n * (m + n + 1 - tied) / 12)
     return wins / (m * n), min(1.0, 2 * float(ndtr(-z)))

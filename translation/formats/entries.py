@@ -33,10 +33,6 @@ class Entry(NamedTuple):
     output: str = ""
     system: str = ""
 
-    @property
-    def line(self) -> int:
-        return self.position
-
 
 @dataclass
 class Reading:

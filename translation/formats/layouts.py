@@ -24,6 +24,8 @@ class Record(NamedTuple):
     intelligibility: int | None = None
     accuracy: int | None = None
     volunteer: str = ""
+    intelligibility_uncovered: int | None = None
+    accuracy_uncovered: int | None = None
     intelligibility_seconds: float | None = None
     intelligibility_active_seconds: float | None = None
     accuracy_seconds: float | None = None

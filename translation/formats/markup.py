@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from lxml import etree
 
@@ -50,7 +50,7 @@ def name_of(element: Element) -> str:
 
 
 def line_of(element: Element) -> int:
-    return element.sourceline or 1
+    return cast(int, element.sourceline or 1)
 
 
 def text_of(element: Element | None) -> str:

@@ -21,8 +21,8 @@ def read(path: Path, langs: Langs) -> Iterator[Unit]:
     try:
         catalogue = polib.pofile(text, encoding="utf-8")
     except (OSError, ValueError, IndexError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise fault(path, int(line[1]) if line else 1, "not the syntax of a PO file") from error
+        found = re.search(r"line (\d+)", str(error))
+        raise fault(path, int(found[1]) if found else 1, "not the syntax of a PO file") from error
     language = catalogue.metadata.get("Language", "")
     step = -1 if languages.is_reversed("", language, langs, path, 1) else 1
     for number, entry in enumerate(catalogue, start=1):

@@ -102,15 +102,3 @@ def _whole(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write_json_lines(records: Iterable[Mapping[str, object]], path: Path) -> None:
-    with _whole(path) as stream:
-        stream.writelines(encoded(map(json_line, records)))
-
-
-def write_aligned(pairs: Iterable[tuple[str, str]], source_path: Path, target_path: Path) -> None:
-    with _whole(source_path) as sources, _whole(target_path) as targets:
-        for source, target in pairs:
-            sources.write(f"{source}\n".encode())
-            targets.write(f"{target}\n".encode())

@@ -1,9 +1,11 @@
+from translation.models.imports import UnsettledImport, Upload
 from translation.models.jobs import Heartbeat, Job
 from translation.models.projects import DictionaryEntry, Project, Reference, Sentence
-from translation.models.studies import Experiment, SecondRound
+from translation.models.studies import CorpusComparison, Experiment, SecondRound
 from translation.models.systems import ModelVersion, System, Translation, Turn
 
 __all__ = [
+    "CorpusComparison",
     "DictionaryEntry",
     "Experiment",
     "Heartbeat",
@@ -16,4 +18,6 @@ __all__ = [
     "System",
     "Translation",
     "Turn",
+    "UnsettledImport",
+    "Upload",
 ]

@@ -4,6 +4,9 @@ from django.db import models
 
 from translation.models.systems import System
 
+# Requests for these kinds that overlap share one job.
+SHARED = ["translate", "update", "retrain", "effect", "order", "measure"]
+
 
 class Job(models.Model):
     class Kind(models.TextChoices):
@@ -13,12 +16,17 @@ class Job(models.Model):
         EXPERIMENT = "experiment"
         SECOND_ROUND = "second_round"
         EFFECT = "effect"
+        IMPORT = "import"
+        TRAIN = "train"
+        ORDER = "order"
+        MEASURE = "measure"
 
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
 
@@ -41,7 +49,7 @@ class Job(models.Model):
                 fields=["system", "kind"],
                 condition=models.Q(
                     state__in=["queued", "running"],
-                    kind__in=["translate", "update", "retrain", "effect"],
+                    kind__in=SHARED,
                 ),
                 name="one_active_job",
             )

@@ -1,9 +1,11 @@
 """The text: projects, their source sentences and imported references."""
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from translation import languages
+from translation.analysis.selection import RULES, Selection
 
 _language_code = RegexValidator(f"^{languages.CODE}$", "Enter a code such as fi or pt_BR.")
 _dictionary_link = RegexValidator(
@@ -11,8 +13,16 @@ _dictionary_link = RegexValidator(
 )
 
 
+def every_rule() -> list[str]:
+    return list(RULES)
+
+
 class Project(models.Model):
     """One language pair in one domain."""
+
+    class Order(models.TextChoices):
+        IMPORTED = "imported", "As imported"
+        LEARNING = "learning", "First those from which the model would learn most"
 
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
@@ -49,12 +59,38 @@ class Project(models.Model):
         validators=[MinValueValidator(1)],
         help_text="Retrain when this many new corrections have arrived. Trusted ones do not wait.",
     )
+    flags_to_retire = models.PositiveSmallIntegerField(
+        default=3,
+        validators=[MinValueValidator(1)],
+        help_text="A sentence is retired while this many volunteers have open flags on it.",
+    )
+    min_words = models.PositiveSmallIntegerField("fewest words", default=1)
+    max_words = models.PositiveSmallIntegerField("most words", default=100)
+    rules = models.JSONField(default=every_rule, blank=True)
+    sample_size = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Take this many of each import's new sentences, spread evenly over lengths.",
+    )
+    seed = models.PositiveIntegerField(default=0, help_text="The same seed draws the same sample.")
+    order = models.CharField(max_length=10, choices=Order, default=Order.IMPORTED)
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if (self.min_words or 0) > (self.max_words or 0):
+            raise ValidationError("The fewest words cannot be more than the most.")
+        if self.source_code and self.source_code == self.target_code:
+            raise ValidationError("The source and target languages must differ.")
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.min_words, self.max_words, self.rules)
 
     @property
     def langs(self) -> tuple[str, str]:
@@ -74,6 +110,8 @@ class Sentence(models.Model):
         ACTIVE = "active"
         RETIRED = "retired"  # by a curator
         SET_ASIDE = "set_aside"  # because the decoder cannot translate it
+        LEFT_OUT = "left_out"  # by the project's selection
+        IMPORTING = "importing"  # hidden; see staging.py
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sentences")
     text = models.TextField()
@@ -81,7 +119,7 @@ class Sentence(models.Model):
     digest = models.CharField(max_length=32, editable=False)
     document = models.CharField(max_length=200, blank=True)
     position = models.PositiveIntegerField(
-        null=True, blank=True, help_text="Its line in the imported file."
+        null=True, blank=True, help_text="Its place in its document, or line in its file."
     )
     held_out = models.BooleanField(
         default=False,
@@ -89,6 +127,16 @@ class Sentence(models.Model):
     )
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     status_reason = models.TextField(blank=True)
+    words = models.PositiveSmallIntegerField(default=0, db_default=0)
+    rank = models.IntegerField(null=True, help_text="Its place in the learning order, below zero.")
+    replaces = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The earlier wording, which keeps the reviews that were made of it.",
+    )
 
     class Meta:
         constraints = [
@@ -99,6 +147,13 @@ class Sentence(models.Model):
                 fields=["project"], condition=models.Q(held_out=True), name="held_out_sentences"
             ),
             models.Index(fields=["project", "document", "position"], name="sentences_in_order"),
+            models.Index(fields=["project", "status", "id"], name="sentences_by_status"),
+            *(
+                models.Index(
+                    fields=[field], condition=models.Q(**{f"{field}__isnull": False}), name=name
+                )
+                for field, name in (("rank", "ranked_sentences"), ("replaces", "reworded"))
+            ),
         ]
 
     def __str__(self) -> str:
@@ -108,13 +163,28 @@ class Sentence(models.Model):
 class Reference(models.Model):
     """A human translation that was imported with its sentence."""
 
-    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="references")
+    sentence = models.ForeignKey(
+        Sentence, models.CASCADE, related_name="references", db_index=False
+    )
     text = models.TextField()
     digest = models.CharField(max_length=32, editable=False)
+    is_correction = models.BooleanField(
+        default=False, help_text="Models learn from it, and exports hold it."
+    )
+    output = models.TextField(blank=True, help_text="The machine translation that came with it.")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["sentence", "digest"], name="reference_once")
+            models.UniqueConstraint(
+                fields=["sentence", "digest", "is_correction"], name="reference_once"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["sentence"],
+                condition=models.Q(is_correction=True),
+                name="imported_corrections",
+            )
         ]
 
     def __str__(self) -> str:

@@ -40,3 +40,14 @@ class SecondRound(models.Model):
 
     def __str__(self) -> str:
         return f"Second round {self.pk}"
+
+
+class CorpusComparison(models.Model):
+    """The latest comparison of a project's text with its baseline's. See surveying.py."""
+
+    project = models.OneToOneField("Project", models.CASCADE, primary_key=True)
+    basis = models.CharField(max_length=60)
+    findings = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Comparison for {self.project}"

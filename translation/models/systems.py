@@ -6,6 +6,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from translation.engine.recipe_names import RECIPES
 from translation.models.projects import Project, Sentence
@@ -26,6 +27,7 @@ class System(models.Model):
         default="auto",
         help_text="How it learns from corrections. Changing it starts a retraining.",
     )
+    imported = models.BooleanField(default=False, help_text="Its output comes from files.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="system_name")]
@@ -35,7 +37,11 @@ class System(models.Model):
 
     def clean(self) -> None:
         """The admin's form leaves the project out, so Django does not check this constraint."""
-        if System.objects.filter(project=self.project, name=self.name).exclude(pk=self.pk).exists():
+        if (
+            System.objects.filter(project=self.project_id, name=self.name)
+            .exclude(pk=self.pk)
+            .exists()
+        ):
             raise ValidationError({"name": "The project has another system of this name."})
 
     def lock(self) -> None:
@@ -163,6 +169,12 @@ class Translation(models.Model):
         output_field=models.IntegerField(),
         db_persist=True,
     )
+    rank = models.IntegerField(null=True)  # its sentence's
+    place = models.GeneratedField(
+        expression=Coalesce("rank", "sentence", output_field=models.BigIntegerField()),
+        output_field=models.BigIntegerField(),
+        db_persist=True,
+    )
 
     class Meta:
         constraints = [
@@ -174,7 +186,7 @@ class Translation(models.Model):
         ]
         indexes = [
             models.Index(
-                fields=["project", "turn", "sentence"],
+                fields=["project", "turn", "place"],
                 condition=models.Q(in_pool=True),
                 name="pool",
             )

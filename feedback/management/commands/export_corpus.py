@@ -2,29 +2,46 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from feedback.exporting import FORMATS, export_corpus
+from django import forms
+
+from feedback.exports.corpus import CARD, Export
+from feedback.exports.options import ExportForm
 from translation import curation
+from translation.engine.errors import InputError
+from translation.formats.layouts import FORMATS
+from translation.formats.writing import all_or_none
 from translation.management import site
 
 
+def _option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 class Command(site.Command):
-    help = "Write a project's corrections as line-aligned text, or as JSON lines with ratings."
+    help = "Write a project's corrections, with a data card, in any of ten formats."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--project", required=True, metavar="SLUG")
-        parser.add_argument("--format", choices=FORMATS, default="text")
-        parser.add_argument(
-            "--out",
-            type=Path,
-            required=True,
-            metavar="PATH",
-            help="the file, or for text the prefix of the two files",
-        )
-        parser.add_argument("--overwrite", action="store_true", help="replace existing files")
+        add = parser.add_argument
+        add("--project", required=True, metavar="SLUG")
+        add("--format", choices=FORMATS, default="text")
+        add("--out", type=Path, required=True, metavar="PATH", help="a file, or several's prefix")
+        add("--overwrite", action="store_true", help="replace existing files")
+        for name, field in ExportForm.base_fields.items():
+            if name != "format":
+                action = "store_true" if isinstance(field, forms.BooleanField) else "store"
+                add(_option(name), action=action, help=str(field.label).lower())
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        project = curation.find_project(options["project"])
-        report = export_corpus(
-            project, options["format"], options["out"], overwrite=options["overwrite"]
-        )
-        self.stdout.write(str(report))
+    def handle(self, *args: Any, out: Path, **options: Any) -> None:
+        project, form = curation.find_project(options["project"]), ExportForm(options)
+        for name, errors in form.errors.items():
+            raise InputError(f"{_option(name)}: {errors[0]}")
+        with Export(project, form) as export, all_or_none(overwrite=options["overwrite"]) as write:
+            prefix = str(out).removesuffix(f".{export.format.ending}")
+            paths = []
+            for ending, blocks in export.files():
+                paths.append(out if export.is_one_file else Path(f"{prefix}.{ending}"))
+                write(paths[-1], blocks)
+            named = out if export.is_one_file else f"{prefix}.{options['format']}"
+            paths.append(Path(f"{named}.{CARD}"))
+            write(paths[-1], [export.card()])
+        self.stdout.write(f"Wrote {export.report()}\nFiles: {', '.join(map(str, paths))}")

@@ -1,58 +1,35 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
-
-from django.db import transaction
 
 from translation import curation
 from translation.engine.errors import InputError
-from translation.formats.entries import read_entries
-from translation.importing import import_entries
-from translation.management import base, site
+from translation.importing import Role, import_files
+from translation.management import base, files, site
 
 
 class Command(site.Command):
     help = "Add sentences to a project. All files are imported or none, and nothing twice."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "files",
-            nargs="+",
-            metavar="FILE",
-            help="plain text with one sentence a line, or the prefix of a corpus, "
-            "whose translations become references",
-        )
-        parser.add_argument("--project", required=True, metavar="SLUG")
-        parser.add_argument(
-            "--langs",
-            type=base.language_pair,
-            metavar="fi-en",
-            help="create the project if it is missing",
-        )
-        parser.add_argument(
-            "--held-out",
-            action="store_true",
-            help="use the pairs only to check new models; volunteers never get them",
-        )
-        parser.add_argument(
-            "--documents",
-            type=Path,
-            metavar="FILE",
-            help="line-aligned file that names the document of each sentence",
-        )
+        add = parser.add_argument
+        add("files", nargs="+", metavar="FILE", help=files.HELP)
+        add("--project", required=True, metavar="SLUG")
+        add("--langs", type=base.language_pair, metavar="fi-en", help="create a missing project")
+        files.add_arguments(parser)
+        role = parser.add_mutually_exclusive_group().add_argument
+        for option, const in ("--held-out", Role.HELD_OUT), ("--corrections", Role.CORRECTIONS):
+            role(option, action="store_const", dest="role", const=const, help=const.label)
+        role("--system", default="", metavar="NAME", help=Role.OUTPUT.label)
 
-    def handle(self, *args: Any, files: list[str], documents: Path | None, **options: Any) -> None:
-        if documents and len(files) > 1:
-            raise InputError("--documents goes with one FILE; import them one by one")
-        slug, langs, held_out = options["project"], options["langs"], options["held_out"]
+    def handle(self, *args: Any, **options: Any) -> None:
+        if len(options["files"]) > 1 and (options["documents"] or options["translations"]):
+            raise InputError("--documents and --translations go with one FILE; import one by one")
+        slug, langs, system = options["project"], options["langs"], options["system"]
         project = curation.prepare_project(slug, langs) if langs else curation.find_project(slug)
-        entries = [
-            entry
-            for file in files
-            for entry in read_entries(file, project.langs, documents, translated=held_out)
-        ]
-        with transaction.atomic():
-            if project.pk is None:
-                curation.save_project(project)
-            report = import_entries(project, entries, held_out=held_out)
+        readings = [files.reading(file, project.langs, options) for file in options["files"]]
+        role = options["role"] or (Role.OUTPUT if system else Role.REFERENCES)
+        with curation.kept_unless_failing(project):
+            report = import_files(
+                project, readings, role=role, system=system, progress=self.progress
+            )
         self.stdout.write(str(report))

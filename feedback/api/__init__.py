@@ -1,0 +1,1 @@
+"""The REST API. It calls the functions that the pages and the admin call."""

@@ -1,0 +1,113 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from feedback.models import Membership, Review
+from feedback.pseudonyms import pseudonyms
+from translation.formats.entries import MAX_CHARACTERS
+from translation.formats.layouts import Record
+from translation.models import Job, ModelVersion, Project, Sentence, Translation, Upload
+
+
+def _name_of(source: str) -> serializers.CharField:
+    return serializers.CharField(source=source, read_only=True)
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    role = serializers.SerializerMethodField(help_text="Yours: curator, researcher or volunteer.")
+
+    class Meta:
+        model = Project
+        fields = ["slug", "name", "description", "source_code", "target_code", "role"]
+
+    def get_role(self, project: Project) -> str:
+        user = self.context["request"].user
+        if user.curated().contains(project):
+            return Membership.Role.CURATOR
+        return Membership.Role.RESEARCHER if user.studied().contains(project) else "volunteer"
+
+
+class SentenceSerializer(serializers.ModelSerializer[Sentence]):
+    references: Any = serializers.StringRelatedField(many=True)
+
+    class Meta:
+        model = Sentence
+        fields = [
+            *("id", "text", "document", "position", "words", "held_out"),
+            *("status", "status_reason", "replaces", "references"),
+        ]
+
+
+class TranslationSerializer(serializers.ModelSerializer[Translation]):
+    system = _name_of("system.name")
+    model_version = serializers.IntegerField(source="version.number", allow_null=True)
+
+    class Meta:
+        model = Translation
+        fields = ["id", "sentence", "text", "unknown", "system", "model_version"]
+
+
+class OwnReviewSerializer(serializers.ModelSerializer[Review]):
+    """Nothing here tells which system made the output."""
+
+    source = _name_of("sentence.text")  # type: ignore[assignment]
+    output = _name_of("translation.text")
+
+    class Meta:
+        model = Review
+        fields = [
+            *("id", "source", "output", "intelligibility", "accuracy"),
+            *("correction", "finished_at"),
+        ]
+
+
+class ReviewSerializer(OwnReviewSerializer):
+    system = _name_of("translation.system.name")
+    volunteer = serializers.SerializerMethodField(help_text="A pseudonym.")
+
+    class Meta:
+        model = Review
+        fields = [
+            *OwnReviewSerializer.Meta.fields,
+            *("sentence", "translation", "system", "volunteer", "decision", "original_correction"),
+            *(name for name in Record._fields if name.endswith(("_seconds", "_uncovered"))),
+        ]
+
+    def get_volunteer(self, review: Review) -> str:
+        return pseudonyms(review.project_id)(review.volunteer_id)
+
+
+class ModelVersionSerializer(serializers.ModelSerializer[ModelVersion]):
+    system = _name_of("system.name")
+
+    class Meta:
+        model = ModelVersion
+        fields = [
+            *("id", "system", "number", "recipe", "corrections", "verdict", "reason"),
+            *("bleu", "chrf", "signature", "serving", "created_at", "promoted_at"),
+        ]
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = ["id", "kind", "state", "progress", "log", "created_at", "finished_at"]
+
+
+class ImportSerializer(serializers.ModelSerializer[Upload]):
+    class Meta:
+        model = Upload
+        fields = ["file", "translations", "role", "system", "layout"]
+
+
+class TranslateSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(max_length=MAX_CHARACTERS)
+    system = serializers.CharField(required=False, help_text="By default, the project's first.")
+
+
+class OutputSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    unknown = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="The start and end of each untranslated word.",
+    )

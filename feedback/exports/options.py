@@ -1,0 +1,65 @@
+"""What can be asked of an export. The command and the API take their arguments from this form."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import F, Q
+from django.utils import timezone
+
+from feedback.models import Review
+from translation.formats.layouts import FORMATS
+
+
+def _midnight(day: date, days_later: int = 0) -> datetime:
+    day = min(max(day, date(1970, 1, 1)), date(9000, 1, 1))
+    return timezone.make_aware(datetime.combine(day + timedelta(days_later), time()))
+
+
+_FILTERS: dict[str, Callable[[Any], Q]] = {
+    "system": lambda name: Q(translation__system__name=name),
+    "document": lambda name: Q(sentence__document=name),
+    "min_intelligibility": lambda grade: Q(intelligibility__gte=grade),
+    "min_accuracy": lambda grade: Q(accuracy__gte=grade),
+    "since": lambda day: Q(finished_at__gte=_midnight(day)),
+    "until": lambda day: Q(finished_at__lt=_midnight(day, 1)),
+    "accepted": lambda _: Q(decision=Review.Decision.ACCEPTED),
+    "changed": lambda _: ~Q(correction=F("translation__text")),
+}
+
+
+def _number(label: str, low: int, high: int) -> forms.IntegerField:
+    return forms.IntegerField(label=label, required=False, min_value=low, max_value=high)
+
+
+def _day(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(
+        label="Format", choices={name: each.description for name, each in FORMATS.items()}
+    )
+    system = forms.CharField(label="Only this system's output", required=False)
+    document = forms.CharField(label="Only this document", required=False)
+    min_intelligibility = _number("Least intelligibility", 1, 5)
+    min_accuracy = _number("Least accuracy", 1, 5)
+    since = _day("From this day")
+    until = _day("To this day")
+    dev = _number("Percentage for a dev split", 0, 50)
+    test = _number("Percentage for a test split", 0, 50)
+    seed = _number("Seed of the splits", 0, 2**31)
+    accepted = forms.BooleanField(label="Only what a curator accepted", required=False)
+    changed = forms.BooleanField(label="Only corrections that change the output", required=False)
+
+    def filters(self) -> dict[str, Q]:
+        """What each filter in use leaves out, by words that follow "left out 3"."""
+        given = {name: value for name in _FILTERS if (value := self.cleaned_data[name])}
+        return {
+            f"by the filter {name}={value}": ~_FILTERS[name](value) for name, value in given.items()
+        }
+
+    def admits_imported(self) -> bool:
+        """An imported correction has a document, and nothing else to filter by."""
+        return not any(self.cleaned_data[name] for name in _FILTERS if name != "document")

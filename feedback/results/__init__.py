@@ -1,0 +1,1 @@
+"""The results page: what the reviews show, as charts with their data."""

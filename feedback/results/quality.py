@@ -1,0 +1,143 @@
+"""What the ratings say of the systems, of the raters, and of the automatic metrics."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from feedback.ratings import Side, contest
+from feedback.results.data import SCALES, TOO_FEW, Figure, Reviews, cells
+from translation.analysis import agreement, plots, summaries
+from translation.analysis.summaries import MINIMUM, means_by
+from translation.engine.arrays import Flags, Floats
+from translation.engine.experiment.tables import Cell, Table
+
+_INTERVAL = ["95% from", "to"]
+_METRICS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
+
+
+def _means(reviews: Reviews, column: str, chosen: Flags) -> Floats:
+    return means_by(reviews["translation"][chosen], reviews[column][chosen])
+
+
+def ratings(reviews: Reviews) -> Iterator[Figure]:
+    for scale in SCALES:
+        yield _histogram(reviews, scale)
+    yield _contests(reviews)
+    yield _scales(reviews)
+    yield _agreement(reviews)
+
+
+def _histogram(reviews: Reviews, scale: str) -> Figure:
+    head = scale, f"{scale.capitalize()} by system"
+    rows, shares = [], {}
+    for name, chosen in reviews.by_system().items():
+        if chosen.any():
+            counts = np.bincount(reviews[scale][chosen].astype(int), minlength=6)[1:]
+            shares[name] = 100 * counts / counts.sum()
+            mean = summaries.mean(_means(reviews, scale, chosen))
+            rows.append([name, *counts.tolist(), *cells(mean)])
+    if not rows:
+        return Figure(*head, "Nobody has rated anything yet.")
+    note = "Every rating counts. In the mean, each translation weighs the same."
+    table = Table(["System", *"12345", "Mean", *_INTERVAL], rows)
+    return Figure(*head, note, table, plots.histograms(shares, scale.capitalize()))
+
+
+def _contests(reviews: Reviews) -> Figure:
+    head = "rank-sum", "Do the systems differ?"
+    rows: list[list[Cell]] = []
+    for scale in SCALES:
+        systems = reviews.by_system().items()
+        sides = [Side(name, _means(reviews, scale, chosen).tolist()) for name, chosen in systems]
+        for found in (contest(scale, *pair) for pair in combinations(sides, 2)):
+            p = TOO_FEW if found.p is None else found.p
+            rows.append([scale.capitalize(), found.first.name, found.second.name, p, found.finding])
+    if not rows:
+        return Figure(*head, "Too little data: the rank-sum test takes two systems.")
+    note = "Wilcoxon's rank-sum test, two-sided, on each translation's mean rating."
+    return Figure(*head, note, Table(["Scale", "System", "Against", "p", "Finding"], rows, 3))
+
+
+def _scales(reviews: Reviews) -> Figure:
+    head = "scales", "Intelligibility against accuracy"
+    xs, ys = (reviews[scale] for scale in SCALES)
+    r = summaries.pearson(xs, ys)
+    if r is None:
+        return Figure(*head, f"Too little data: it takes {MINIMUM} reviews whose ratings vary.")
+    counts = np.bincount((5 * xs + ys - 6).astype(int), minlength=25).reshape(5, 5)
+    slope = float(r.value * ys.std() / xs.std())
+    line = slope, float(ys.mean() - slope * xs.mean())
+    return Figure(
+        *head,
+        f"Pearson's r is {r.value:.2f} (95% from {r.low:.2f} to {r.high:.2f}). "
+        "Area is the number of reviews, and the line is the least-squares fit.",
+        Table(
+            ["Intelligibility", "Accuracy 1", *"2345"],
+            [[grade, *row] for grade, row in enumerate(counts.tolist(), start=1)],
+        ),
+        plots.bubbles(counts, line, "Intelligibility", "Accuracy"),
+    )
+
+
+def _agreement(reviews: Reviews) -> Figure:
+    head = "agreement", "Agreement between raters"
+    measures = {"Krippendorff's alpha": agreement.alpha, "Weighted kappa": agreement.kappa}
+    rows: list[list[Cell]] = []
+    for scale in SCALES:
+        tally = agreement.tallies(reviews["translation"].astype(int), reviews[scale].astype(int))
+        if len(tally) < MINIMUM:
+            wanted = f"{MINIMUM} translations with several raters, and there are {len(tally)}"
+            return Figure(*head, f"Too little data: it takes {wanted}.")
+        for name, measure in measures.items():
+            value, interval = measure(tally), agreement.interval(measure, tally)
+            found = (
+                ["no variation", "", ""] if value is None or not interval else [value, *interval]
+            )
+            rows.append([scale.capitalize(), name, *found])
+    note = (
+        f"On the {len(tally):,} translations with several raters. "
+        "Alpha is ordinal, kappa's weights are quadratic, and intervals are by bootstrap."
+    )
+    return Figure(*head, note, Table(["Scale", "Measure", "Value", *_INTERVAL], rows))
+
+
+def metrics(reviews: Reviews) -> Iterator[Figure]:
+    yield _edit_rates(reviews)
+    yield _correlations(reviews, "", "the rater's correction")
+    yield _correlations(reviews, "reference_", "imported references")
+
+
+def _edit_rates(reviews: Reviews) -> Figure:
+    head = "edit-rate", "Edit rate by system"
+    scored = reviews.has("ter") & (reviews["stands"] == 1)
+    rates = {
+        n: _means(reviews, "ter", chosen & scored) for n, chosen in reviews.by_system().items()
+    }
+    boxes = [(name, summaries.box(own)) for name, own in rates.items() if len(own) >= MINIMUM]
+    if not boxes:
+        return Figure(*head, f"Too little data: it takes {MINIMUM} scored corrections a system.")
+    rows = [[name, len(own), *cells(summaries.mean(own))] for name, own in rates.items()]
+    return Figure(
+        *head,
+        "HTER: edits for 100 words of the correction, capped at 100.",
+        Table(["System", "Translations", "Mean", *_INTERVAL], rows, 1),
+        plots.boxes(boxes, "Edit rate"),
+    )
+
+
+def _correlations(reviews: Reviews, prefix: str, against: str) -> Figure:
+    head = f"{prefix.replace('_', '-')}correlations", f"Ratings and metrics, against {against}"
+    chosen = reviews.has(f"{prefix}ter") & ((reviews["stands"] == 1) | bool(prefix))
+    grades = {scale: _means(reviews, scale, chosen) for scale in SCALES}
+    if (size := len(grades["accuracy"])) < MINIMUM:
+        return Figure(*head, f"Too little data: it takes {MINIMUM} translations scored so.")
+    rows: list[list[Cell]] = []
+    for column, metric in _METRICS.items():
+        values = _means(reviews, prefix + column, chosen)
+        for scale, means in grades.items():
+            r, rho = summaries.pearson(values, means), summaries.spearman(values, means)
+            rows.append([metric, scale.capitalize(), *cells(r), TOO_FEW if rho is None else rho])
+    header = ["Metric", "Scale", "Pearson", *_INTERVAL, "Spearman"]
+    note = f"Over {size:,} translations. TER counts errors, so a good correlation is negative."
+    return Figure(*head, note, Table(header, rows))

@@ -1,0 +1,79 @@
+"""Researchers' and curators' pages: results, exports, and a token for the API."""
+
+from typing import cast
+
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from feedback import roles
+from feedback.exports.corpus import Export
+from feedback.exports.options import ExportForm
+from feedback.models import Token, Volunteer
+from feedback.results import page
+from translation.models import Project
+
+
+def _project(request: HttpRequest, slug: str) -> Project:
+    return get_object_or_404(cast(Volunteer, request.user).studied(), slug=slug)
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, name) or ""}
+
+
+@login_required
+@require_safe
+def results(request: HttpRequest, slug: str) -> HttpResponse:
+    project = _project(request, slug)
+    facts = {"sections": page.sections(project), "behind": page.catch_up(project)}
+    return render(request, "feedback/results.html", {"project": project, **facts})
+
+
+@login_required
+@require_safe
+def figure(request: HttpRequest, slug: str, name: str, ending: str) -> HttpResponse:
+    found, headers = page.figure(_project(request, slug), name), _attachment(f"{name}.{ending}")
+    if found and found.svg and ending == "svg":
+        return HttpResponse(found.svg, content_type="image/svg+xml", headers=headers)
+    if found and found.table and ending == "csv":
+        return HttpResponse(found.table.csv(), content_type="text/csv", headers=headers)
+    raise Http404
+
+
+@login_required
+@require_safe
+def export(request: HttpRequest, slug: str) -> HttpResponseBase:
+    project, form = _project(request, slug), ExportForm(request.GET or None, label_suffix="")
+    if form.is_valid():
+        made = Export(project, form)
+        if made.written:
+            return download(made, card=True)
+        with made:
+            form.add_error(None, f"The export would hold {made.report()}")
+    return render(request, "feedback/export.html", {"project": project, "form": form})
+
+
+def download(export: Export, *, card: bool) -> StreamingHttpResponse:
+    name, content = export.download(card=card)
+    kind = "application/zip" if name.endswith(".zip") else "application/octet-stream"
+    report = export.report().encode("unicode_escape").decode()
+    headers = {**_attachment(name), "Export-Report": report[:1000]}
+    return StreamingHttpResponse(content, content_type=kind, headers=headers)
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def token(request: HttpRequest) -> HttpResponse:
+    volunteer, issued = cast(Volunteer, request.user), None
+    own = Token.objects.filter(volunteer=volunteer)
+    if "revoke" in request.POST:
+        own.delete()
+    elif request.method == "POST":
+        issued = roles.issue_token(volunteer)
+    return render(request, "feedback/token.html", {"issued": issued, "token": own.first()})

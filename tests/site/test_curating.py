@@ -1,0 +1,84 @@
+from feedback import corrections, moderation, rounds
+from feedback.models import Review, Volunteer
+from tests.site.factories import act, add_translated, begin, correct, make_volunteer
+from translation import admin_lists, versions
+from translation.admin import SentenceAdmin
+from translation.models import Job, Sentence
+
+
+def test_enough_flags_retire_a_sentence_until_one_stops_counting(project):
+    add_translated(project, 1)
+    project.flags_to_retire = 2
+    project.save()
+    states = []
+    for name in "ab":
+        review = begin(project, make_volunteer(name))
+        rounds.flag(review.round, review.pk, "other", "")
+        states.append(Sentence.objects.get().status)
+    for excluded in True, False:
+        moderation.set_excluded(Volunteer.objects.filter(username="b"), excluded)
+        states.append(Sentence.objects.get().status)
+    moderation.dismiss(Sentence.objects.get().flags.all())
+    assert [*states, Sentence.objects.get().status] == ["active", "retired"] * 2 + ["active"]
+
+
+def test_an_edit_keeps_the_original_and_reaches_the_model(
+    admin_client, project, volunteer, baseline, engine, work
+):
+    add_translated(project, {"Lähde.": "A big hause."})
+    review = correct(project, volunteer, "A big huose.")
+    assert "<del>hause</del>" in admin_client.get("/admin/feedback/review/").text
+    for text in "A big house.", "A large  house.":
+        admin_client.post(f"/admin/feedback/review/{review.pk}/change/", {"correction": text})
+        work()
+    review = Review.objects.get()
+    assert (review.original_correction, review.decision) == ("A big huose.", "accepted")
+    assert [example.target for example in engine.adapted[-1][1]] == ["A large house."]
+    assert corrections.for_learning(project)[0].example.target == "A large house."
+
+
+def test_rewording_a_rated_sentence_leaves_the_review_with_its_text(
+    admin_client, project, volunteer
+):
+    add_translated(project, {"Lähdr.": "Output."})
+    review = correct(project, volunteer)
+    page = f"/admin/translation/sentence/{review.sentence_id}/change/"
+    inlines = {
+        f"{name}-{key}_FORMS": 0
+        for name in ("translations", "references")
+        for key in ("TOTAL", "INITIAL")
+    }
+    admin_client.post(page, {"text": "Lähde.", **inlines})
+    rated, new = Review.objects.get().sentence, Sentence.objects.get(status="active")
+    assert (rated.text, rated.status, new.text, new.replaces) == (
+        "Lähdr.",
+        "retired",
+        "Lähde.",
+        rated,
+    )
+
+
+def test_versions_are_compared_and_rolled_back(admin_client, project, baseline, settings):
+    (settings.MODELS_DIR / "next").mkdir()
+    newer = versions.install_baseline(project, settings.MODELS_DIR / "next")
+    listing = "translation/modelversion"
+    assert "phrase-based, version 2" in act(admin_client, listing, "compare", baseline, newer).text
+    act(admin_client, listing, "roll_back", newer)
+    assert versions.promoted(baseline.system) == baseline
+    assert "no earlier version" in act(admin_client, listing, "roll_back", newer).text
+
+
+def test_only_a_job_that_came_to_nothing_is_retried(admin_client, system):
+    done, failed = (system.jobs.create(kind="translate", state=s) for s in ("done", "failed"))
+    page = act(admin_client, "translation/job", "retry", done, failed)
+    assert "has neither failed nor been cancelled" in page.text
+    assert Job.objects.filter(state="queued").count() == 1
+
+
+def test_a_long_list_is_not_counted_and_every_page_is_reached(admin_client, project, monkeypatch):
+    monkeypatch.setattr(SentenceAdmin, "list_per_page", 2)
+    monkeypatch.setattr(admin_lists, "PAGES_AHEAD", 1)
+    add_translated(project, 9)
+    assert "At least 4 sentences" in admin_client.get("/admin/translation/sentence/").text
+    last = admin_client.get("/admin/translation/sentence/?p=5")
+    assert [each.text for each in last.context["cl"].result_list] == ["Lähde 00001."]

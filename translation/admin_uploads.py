@@ -1,0 +1,65 @@
+"""Importing in the admin: upload, preview, confirm, and follow the job."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+
+from translation import uploads
+from translation.admin_base import address, link
+from translation.admin_lists import ProjectAdminBase
+from translation.engine.errors import InputError
+from translation.models import Job, Upload
+
+REFRESH_SECONDS = 2
+
+
+@admin.register(Upload)
+class UploadAdmin(ProjectAdminBase):
+    list_display = ["__str__", "project", "role", "outcome", "created_at"]
+    list_select_related = ["project", "job"]
+    radio_fields = {"role": admin.VERTICAL}
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_fields(self, request: HttpRequest, obj: Upload | None = None) -> Any:
+        if obj is None:
+            return ["project", "file", "translations", "role", "system", "layout"]
+        return ["project", "role", "outcome"]
+
+    @admin.display
+    def outcome(self, upload: Upload) -> str:
+        if upload.job is None:
+            return "Waiting to be confirmed. Nothing is stored yet."
+        return link(upload.job, "{}: {}", upload.job.progress or upload.job.get_state_display())
+
+    def response_add(self, request: HttpRequest, obj: Upload, *args: Any) -> HttpResponse:
+        return redirect(address(obj))
+
+    def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:  # type: ignore[override]
+        upload = options["obj"]
+        if upload and upload.job is None:
+            try:
+                context["entries"] = uploads.preview(upload)
+            except InputError as error:
+                context["fault"] = str(error)
+        response = super().render_change_form(request, context, **options)
+        if upload and upload.job and upload.job.state in Job.ACTIVE:
+            response["Refresh"] = REFRESH_SECONDS
+        return response
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> Any:
+        if "confirm" in request.POST and (upload := self.get_object(request, object_id)):
+            uploads.confirm(upload)
+            return HttpResponseRedirect(address(upload))
+        return super().change_view(request, object_id, *args, **options)
+
+    def delete_model(self, request: HttpRequest, obj: Upload) -> None:
+        uploads.discard(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Upload]) -> None:
+        for upload in queryset:
+            uploads.discard(upload)

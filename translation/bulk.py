@@ -1,0 +1,35 @@
+"""Inserting many rows without making a model object of each, which takes most of the time."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from django.db import connection, models
+
+_PARAMETERS = 999  # in one query, on old SQLite
+
+
+def insert(
+    model: type[models.Model],
+    names: Sequence[str],
+    rows: Sequence[tuple[Any, ...]],
+    **constants: object,
+) -> int:
+    """Rows hold plain values for the named fields. Returns how many met no unique constraint."""
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    rest = [f for f in fields.values() if not (f.name in names or f.primary_key or f.generated)]
+    fixed = [f.get_db_prep_save(constants.get(f.name, f.get_default()), connection) for f in rest]
+    quote = connection.ops.quote_name
+    columns = ", ".join(quote(str(f.column)) for f in [*map(fields.__getitem__, names), *rest])
+    places = f"({', '.join(['%s'] * (len(names) + len(rest)))})"
+    size, inserted = _PARAMETERS // (len(names) + len(rest)), 0
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), size):
+            some = rows[start : start + size]
+            cursor.execute(
+                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) "
+                f"VALUES {', '.join([places] * len(some))} ON CONFLICT DO NOTHING",
+                list(chain.from_iterable((*row, *fixed) for row in some)),
+            )
+            inserted += cursor.rowcount
+    return inserted

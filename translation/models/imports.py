@@ -1,0 +1,74 @@
+"""Files that curators upload, and imports that are under way."""
+
+import uuid
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import models
+
+from translation.formats import plain
+from translation.formats.entries import LAYOUTS, MAX_SYSTEM_CHARACTERS
+from translation.models.jobs import Job
+from translation.models.projects import Project
+
+
+def own_folder(upload: "Upload", name: str) -> str:
+    """The name stays, since it tells the format and can name a document."""
+    return f"{uuid.uuid4().hex}/{name}"
+
+
+def within_limit(file: "File[bytes]") -> None:
+    if file.size > plain.MAX_BYTES:
+        raise ValidationError(f"A file can hold at most {plain.MAX_BYTES:,} bytes; split it.")
+
+
+class Upload(models.Model):
+    class Role(models.TextChoices):
+        """What a file's translations are."""
+
+        REFERENCES = "references", "Sentences, with any references"
+        OUTPUT = "output", "Another system's output, to be rated blind"
+        CORRECTIONS = "corrections", "Existing corrections, to learn from and export"
+        HELD_OUT = "held_out", "Held-out pairs, only to check new models"
+        BASELINE = "baseline", "A parallel corpus, to train a baseline on"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    file = models.FileField(
+        upload_to=own_folder,
+        max_length=300,
+        validators=[within_limit],
+        help_text="Text, CSV, TSV, XLSX, JSON lines, TMX, XLIFF, PO, or WMT's SGML or XML, "
+        "gzipped or not.",
+    )
+    translations = models.FileField(
+        upload_to=own_folder,
+        max_length=300,
+        blank=True,
+        validators=[within_limit],
+        help_text="The other file of a line-aligned pair.",
+    )
+    role = models.CharField("holds", max_length=12, choices=Role, default=Role.REFERENCES)
+    system = models.CharField(
+        max_length=MAX_SYSTEM_CHARACTERS,
+        blank=True,
+        help_text="The name of the system that made the output, or that gets the baseline.",
+    )
+    layout = models.CharField(max_length=10, choices=LAYOUTS, default="auto")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="upload")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "import"
+
+    def __str__(self) -> str:
+        return str(self.file.name).partition("/")[2]
+
+
+class UnsettledImport(models.Model):
+    """Says that a project has hidden sentences, and whether they are to be shown or removed."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
+    committed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Import into {self.project}"
