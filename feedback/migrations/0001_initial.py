@@ -78,9 +78,7 @@ class Migration(migrations.Migration):
                 (
                     "original_correction",
                     models.TextField(
-                        blank=True,
-                        db_default="",
-                        help_text="The volunteer's, if a curator has edited it.",
+                        blank=True, help_text="The volunteer's, if a curator has edited it."
                     ),
                 ),
                 (

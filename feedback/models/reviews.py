@@ -90,7 +90,7 @@ class Review(models.Model):
     accuracy = models.PositiveSmallIntegerField(null=True)
     correction = models.TextField(blank=True)
     original_correction = models.TextField(
-        blank=True, db_default="", help_text="The volunteer's, if a curator has edited it."
+        blank=True, help_text="The volunteer's, if a curator has edited it."
     )
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
 

@@ -412,7 +412,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("status_reason", models.TextField(blank=True)),
-                ("words", models.PositiveSmallIntegerField(db_default=0, default=0)),
+                ("words", models.PositiveSmallIntegerField(default=0)),
                 (
                     "rank",
                     models.IntegerField(

@@ -127,7 +127,7 @@ class Sentence(models.Model):
     )
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     status_reason = models.TextField(blank=True)
-    words = models.PositiveSmallIntegerField(default=0, db_default=0)
+    words = models.PositiveSmallIntegerField(default=0)
     rank = models.IntegerField(null=True, help_text="Its place in the learning order, below zero.")
     replaces = models.ForeignKey(
         "self",
