@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import zipfile
 
 import openpyxl
@@ -33,6 +34,8 @@ TABS = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
         ("a.tsv", "source (en)\tid\ttarget (fi)\n" + "".join(f"{t}\tx\t{s}\n" for s, t in PAIRS)),
         ("a.en-fi.tsv", "".join(f"{t}\t{s}\n" for s, t in PAIRS)),
         ("a.tsv", COMMAS.replace('","', '"\t"').replace(".,", ".\t")),
+        ("a.tsv", f"```tsv\n# Exported today\n{TABS}```\n"),
+        ("a.json", json.dumps([{"fi": s, "en": t} for s, t in PAIRS], indent=1)),
         ("a.TSV.gz", gzip.compress(TABS.encode())),
         ("a.jsonl", "".join(f'{{"SRC": "{s}", "tgt": "{t}", "n": 1}}\n\n' for s, t in PAIRS)),
         ("a", "".join(f'{{"translation": {{"en": "{t}", "fi": "{s}"}}}}\n' for s, t in PAIRS)),
@@ -93,6 +96,7 @@ def test_what_is_not_read_is_counted(reading):
         ("a.csv", "fi,en\nHei.,Hi.\nNo, hei.,Well.\n", "line 3: 3 cells where the table has 2"),
         ("a.csv", 'fi,en\nHei.,Hi.\n"Auki,Open\nx,y\n', "line 3: a quote is not closed"),
         ("a.csv", "\nGerman,English\nJa.,Yes.\n", "line 2: none of 'German', 'English'"),
+        ("a.csv", "id,English\n1,Yes.\n", "line 1: none of 'id', 'English'"),
         ("a.csv", "text,source\nHei.,a paper\n", "line 1: more than one of 'source', 'text'"),
         ("a.tsv", "Hei.\tHi.\tHallo.\n", "line 1: 3 columns of text and no header"),
         ("a.jsonl", '{"source": "Hei."}\n{"source": \n', "line 2: not one whole JSON object"),

@@ -1,14 +1,15 @@
-"""JSON lines: an object a line, whose keys are read as a table's headings are."""
+"""JSON lines: an object a line, or one array of them. Keys are read as headings are."""
 
 import json
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from translation.formats import columns, plain
 from translation.formats.units import Langs, Unit, fault
 
-_LONGEST_RECORD = 1_000_000  # characters
+MAX_ARRAY_BYTES = 100 * 1024**2  # an array is held in memory whole
 
 
 def read(path: Path, langs: Langs) -> Iterator[Unit]:
@@ -18,10 +19,7 @@ def read(path: Path, langs: Langs) -> Iterator[Unit]:
     def layout(keys: tuple[str, ...]) -> columns.Columns:
         return columns.from_headings(keys, langs, path, line)
 
-    for line, text in enumerate(plain.lines(path), start=1):
-        if not text.strip():
-            continue
-        record = _parse(text, path, line)
+    for line, record in _records(path):
         if isinstance(record, str):
             yield Unit(line, record)
         elif not isinstance(record, dict):
@@ -31,14 +29,26 @@ def read(path: Path, langs: Langs) -> Iterator[Unit]:
             yield from layout(keys).units(line, cells)
 
 
-def _parse(text: str, path: Path, line: int) -> object:
-    if len(text) > _LONGEST_RECORD:
-        raise fault(path, line, f"longer than {_LONGEST_RECORD:,} characters")
+def _records(path: Path) -> Iterator[tuple[int, object]]:
+    """The items of an array are numbered as if each had a line."""
+    filled = ((n, text) for n, text in enumerate(plain.lines(path), start=1) if text.strip())
+    for count, (line, text) in enumerate(filled):
+        if count == 0 and text.lstrip().startswith("["):
+            if plain.unpacked_size(path) > MAX_ARRAY_BYTES:
+                raise fault(path, line, "too large an array; save it with one object a line")
+            yield from enumerate(_parse("\n".join(plain.lines(path)), path, 1), start=1)
+            return
+        yield line, _parse(text, path, line)
+
+
+def _parse(text: str, path: Path, line: int) -> Any:
     try:
         return json.loads(text, strict=False, parse_int=str, parse_float=str)
-    except (json.JSONDecodeError, RecursionError) as error:
-        reason = getattr(error, "msg", "too deeply nested")
-        raise fault(path, line, f"not one whole JSON object: {reason}") from error
+    except json.JSONDecodeError as error:
+        message = f"not one whole JSON object: {error.msg}"
+        raise fault(path, line + error.lineno - 1, message) from error
+    except RecursionError as error:
+        raise fault(path, line, "too deeply nested") from error
 
 
 def _fields(record: Mapping[str, object]) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from translation.formats.units import Langs, Unit, fault
 Row = tuple[int, list[str]]  # its line, and its cells
 LOOK_AHEAD = 30  # rows with text, among which the header must be
 TITLE = "above the table"
+_FENCE = re.compile(r"```\w*")  # around a table that was copied from Markdown
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
@@ -19,7 +20,7 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
     for line, cells in rows:
         while cells and not cells[-1].strip():
             cells.pop()
-        if cells:
+        if cells and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
             yield line, cells
 
 
@@ -31,12 +32,18 @@ def find_header(rows: Sequence[Row], langs: Langs) -> int | None:
         above = rows[:index]
         on_top = all(_count(other) < _count(cells) for _, other in above)
         set_apart = 0 < index <= 3 and above[-1][0] < line - 1
+        as_wide = all(len(other) <= len(cells) for _, other in rows)  # so not a title
         if columns.sources(found):
-            if len(found) > 1 or (known == 1 and (on_top or set_apart)) or (known > 1 and on_top):
+            if len(found) > 1 or on_top or (known == 1 and set_apart):
                 return index
-        elif known > 1 and on_top:
+        elif on_top and (known > 1 or (_only_translations(found) and as_wide)):
             return index
     return None
+
+
+def _only_translations(found: dict[str, list[int]]) -> bool:
+    """A header that lacks the source must be refused, rather than read as the first sentence."""
+    return not found.keys().isdisjoint({"second language", "target"})
 
 
 def read(rows: Iterable[Row], langs: Langs, path: Path) -> Iterator[Unit]:
@@ -73,9 +80,14 @@ def _count(cells: Sequence[str]) -> int:
 
 
 def _titles(rows: Sequence[Row]) -> int:
-    """How many lone cells stand above a blank row and a wider table."""
+    """How many lone cells stand above a wider table, in which no other row is so short."""
     start = next((i for i, (_, cells) in enumerate(rows) if _count(cells) > 1), 0)
-    return start if 0 < start <= 3 and rows[start - 1][0] < rows[start][0] - 1 else 0
+    if not 0 < start <= 5:
+        return 0
+    set_apart = rows[start - 1][0] < rows[start][0] - 1
+    unlike_sentences = not any(cells[0].rstrip()[-1:] in ".!?" for _, cells in rows[:start])
+    even = all(_count(cells) > 1 for _, cells in rows[start:])
+    return start if set_apart or (unlike_sentences and even) else 0
 
 
 def _by_place(rows: Sequence[Row], langs: Langs, path: Path) -> tuple[Columns, int]:
