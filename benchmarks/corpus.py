@@ -1,7 +1,11 @@
 """Import, export, the admin's lists and the results page, on sites of growing size."""
 
 import shutil
+import sqlite3
 import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -44,7 +48,22 @@ def imported(data: Path, work: Path, size: int) -> list[str]:
         with Path(f"{prefix}.{lang}").open("w", encoding="utf-8") as file:
             file.writelines(f"{line} ({number})\n" for number, line in enumerate(lines))
     command = "import_sentences", prefix, "--project=news", "--langs=fi-en"
-    return _row("Import, with references", size, timing.run([*site, *MTREVIEW, *command]))
+    with ThreadPoolExecutor() as pool:
+        done = pool.submit(timing.run, [*site, *MTREVIEW, *command])
+        waited = _longest_wait(work / "corpus" / "db.sqlite3", done)
+    return _row(f"Import with references; a writer waited {waited:.2f} s", size, done.result())
+
+
+def _longest_wait(database: Path, until: Future[timing.Run]) -> float:
+    """For the write lock, as a volunteer's answer would."""
+    longest = 0.0
+    with closing(sqlite3.connect(database, timeout=600, isolation_level=None)) as connection:
+        while not until.done():
+            started = time.perf_counter()
+            connection.executescript("BEGIN IMMEDIATE; COMMIT")
+            longest = max(longest, time.perf_counter() - started)
+            time.sleep(0.2)
+    return longest
 
 
 def exported(work: Path, size: int) -> list[list[str]]:

@@ -63,7 +63,7 @@ class ReviewAdmin(ReadOnlyAdmin):
     list_display = ["source", "changes", "intelligibility", "accuracy", "volunteer", "decision"]
     list_filter = ["step", "decision", "volunteer__trusted", "volunteer__excluded"]
     list_select_related = ["sentence", "translation", "volunteer"]
-    search_fields = ["sentence__text", "correction", "volunteer__username"]
+    search_fields = ["sentence__text", "correction", "volunteer__username__exact"]
     actions = ["accept", "reject", "undecide", "make_check_items"]
 
     def has_change_permission(self, request: HttpRequest, obj: Review | None = None) -> bool:

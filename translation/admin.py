@@ -138,7 +138,8 @@ class SentenceAdmin(ProjectAdminBase):
     form = SentenceForm
     list_display = ["source", "project", "document", "words", "held_out", "status", "status_reason"]
     list_filter = [StatusFilter, "held_out"]
-    search_fields = ["text", "document"]
+    list_select_related = ["project"]
+    search_fields = ["text", "document__exact"]
     inlines = [TranslationInline, ReferenceInline]
     actions = ["retire", "restore"]
 

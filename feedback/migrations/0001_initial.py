@@ -730,6 +730,10 @@ class Migration(migrations.Migration):
                 fields=["volunteer", "project", "finished_at"], name="reviews_by_author"
             ),
         ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(fields=["project", "id"], name="reviews_in_order"),
+        ),
         migrations.AddConstraint(
             model_name="review",
             constraint=models.UniqueConstraint(

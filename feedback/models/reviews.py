@@ -121,6 +121,7 @@ class Review(models.Model):
         indexes = [
             models.Index(fields=["project", "finished_at"], name="reviews_by_time"),
             models.Index(fields=["volunteer", "project", "finished_at"], name="reviews_by_author"),
+            models.Index(fields=["project", "id"], name="reviews_in_order"),
         ]
 
     def __str__(self) -> str:

@@ -60,7 +60,7 @@ def _growth(reviews: Reviews) -> Figure:
     rows = [(day, count, total) for (day, count), total in zip(days, totals, strict=True)]
     return Figure(
         *head,
-        f"{rows[-1][2]:,} reviews, on {len(rows):,} days.",
+        f"{rows[-1][2]:,} reviews. Days with any: {len(rows):,}.",
         Table(["Day", "Reviews", "Total"], rows),
         plots.growth([(date.fromisoformat(day), total) for day, _, total in rows], "Reviews"),
     )

@@ -34,7 +34,7 @@ class Table:
     decimals: int = 2
 
     def _shown(self, cell: Cell) -> str:
-        return f"{cell:.{self.decimals}f}" if isinstance(cell, float) else str(cell)
+        return f"{cell:z.{self.decimals}f}" if isinstance(cell, float) else str(cell)
 
     @property
     def _numeric(self) -> list[bool]:
