@@ -93,8 +93,10 @@ def test_our_replies_equal_those_of_real_moses(moses_bin, isolated, folder):
     for command in [moses_bin / "moses"], [*MTREVIEW, "moses"]:
         with serving(*command, "-f", "moses.ini", "-search-algorithm", 0, cwd=cwd) as url:
             replies.append([call(url, "translate", {"text": line, **options}) for line in lines])
-    for reply in (reply for own in replies for reply in own):
-        # After the first, Moses takes target positions from the paths that were recombined.
-        for item in reply["nbest"][1:]:
+    for theirs, ours in zip(*replies, strict=True):
+        # Moses may give up on finding distinct wordings, and in a list it takes target positions
+        # from the paths that were recombined.
+        del ours["nbest"][len(theirs["nbest"]) :]
+        for item in (*theirs["nbest"], *ours["nbest"]):
             del item["align"], item["word-align"]
-    assert sum(ours == rounded(theirs) for theirs, ours in zip(*replies, strict=True)) >= 38
+        assert ours == rounded(theirs)
