@@ -2,27 +2,24 @@ import argparse
 import os
 import platform
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import adaptation, decoding, scale, training
+from benchmarks import adaptation, corpus, corpus_order, decoding, learning, rounds, scale, training
 from benchmarks.workspace import Workspace
 from translation.engine.parallel import cores
 
-
-def _learning(workspace: Workspace) -> None:
-    from benchmarks import learning
-
-    learning.run(workspace.data, workspace.model("auto"), workspace.folder)
-
-
-SECTIONS = {
+SECTIONS: dict[str, Callable[[Workspace], None]] = {
     "training": training.run,
     "decoding": decoding.run,
     "service": decoding.run_service,
     "adaptation": adaptation.run,
     "recipes": adaptation.run_recipes,
     "experiment": adaptation.run_experiment,
-    "learning": _learning,
+    "learning": lambda space: learning.run(space.data, space.model("auto"), space.folder),
+    "rounds": lambda space: rounds.run(space.folder),
+    "corpus": lambda space: corpus.run(space.data, space.folder),
+    "order": lambda space: corpus_order.run(space.data, space.model("auto")),
     "scale": scale.run,
 }
 DEFAULT = ["training", "decoding", "service", "adaptation"]

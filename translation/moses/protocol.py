@@ -73,9 +73,7 @@ def _hypothesis(key: str, phrases: Sequence[Phrase], style: Style, on: set[str])
     for phrase in phrases:
         source = {"src-start": phrase.start, "src-end": phrase.end - 1}
         spans.append(source | {"tgt-start": position, "tgt-end": position + len(phrase.words) - 1})
-        for i, j in (
-            sorted(phrase.links(), key=lambda link: link[::-1]) if "word-align" in on else ()
-        ):
+        for i, j in phrase.links() if "word-align" in on else ():
             links.append({"source-word": phrase.start + i, "target-word": position + j})
         position += len(phrase.words)
     reply: dict[str, Any] = {key: surface(phrases, style)}
