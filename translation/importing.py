@@ -31,14 +31,15 @@ class Report:
     brought: Counter[str] = field(default_factory=Counter)
     unselected: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
-    gaps: Counter[str] = field(default_factory=Counter)  # by system
+    gaps: int = 0
 
     def __str__(self) -> str:
         parts = [f"Added {self.added:,} of {self.read:,} sentences."]
         if self.added < self.read:
             parts.append(f"{self.read - self.added:,} were already in the project.")
         parts += [f"Added {n:,} {what}." for what, n in self.brought.items() if n]
-        parts += [f"{n:,} have no output from {name}." for name, n in self.gaps.items()]
+        if self.gaps:
+            parts.append(f"{self.gaps:,} have no output.")
         parts += [f"Kept {n:,} from volunteers: {why}." for why, n in self.unselected.items()]
         parts += [f"Left out {n:,} {why}." for why, n in self.left_out.items()]
         return " ".join(parts)
@@ -95,21 +96,17 @@ class _Import:
         self.selects = role in {Role.REFERENCES, Role.OUTPUT}
         self.samples = self.selects and project.sample_size is not None
         self.systems: dict[str, int] = {}
+        self.named: set[str] = set()  # the systems as the file has them
+        self.has_output, self.outputs_read = False, 0
         self.last_old = Sentence.objects.aggregate(last=Max("pk", default=0))["last"]
 
     def stage(self, entries: Sequence[Entry]) -> None:
         digests = [curation.digest(entry.source) for entry in entries]
         sentences = self.project.sentences.filter(digest__in=digests).values_list("digest", "pk")
-        ids, new = dict(sentences), {}
+        known, new = dict(sentences), {}
         for digest, entry in zip(digests, entries, strict=True):
-            if digest not in ids and digest not in new:
-                new[digest] = (
-                    digest,
-                    entry.source,
-                    entry.document,
-                    entry.position,
-                    *self._judged(entry),
-                )
+            if digest not in known and digest not in new:
+                new[digest] = digest, *self._columns(entry)
         fixed = {"project": self.project.pk, "held_out": self.role == Role.HELD_OUT}
         names = "digest", "text", "document", "position", "words", "status_reason"
         with transaction.atomic():
@@ -120,23 +117,30 @@ class _Import:
             ids = dict(sentences.all())
             self._stage_translations([(ids[d], e) for d, e in zip(digests, entries, strict=True)])
 
-    def _judged(self, entry: Entry) -> tuple[int, str]:
+    def _columns(self, entry: Entry) -> tuple[str, str, int, int, str]:
         words = selection.length(entry.source)
         reason = self.project.selection.objection(entry.source, words) if self.selects else ""
-        return words, reason or selection.NOT_SAMPLED * self.samples
+        reason = reason or selection.NOT_SAMPLED * self.samples
+        return entry.source, entry.document, entry.position, words, reason
+
+    def _outputs(self, entries: Sequence[tuple[int, Entry]]) -> list[tuple[int, int, str]]:
+        if not self.selects:
+            return []
+        rows = dict.fromkeys((pk, self._system(e), e.output) for pk, e in entries if e.output)
+        self.outputs_read += len(rows)
+        if self.role == Role.OUTPUT:
+            self.report.gaps += len({pk for pk, _ in entries} - {row[0] for row in rows})
+        return list(rows)
 
     def _stage_translations(self, entries: Sequence[tuple[int, Entry]]) -> None:
-        references, outputs = [], []
-        for pk, entry in entries:
-            target, output = entry.target, entry.output
-            if self.role == Role.OUTPUT and not output and not entry.system:
-                target, output = "", target
-            if target:
-                references.append((pk, target, curation.digest(target), output))
-            if output and self.selects:
-                outputs.append((pk, self._system(entry), output))
-            elif self.role == Role.OUTPUT:
-                self.report.gaps[self._name(entry)] += 1
+        # Where a file has output as such, its other translations are references after all.
+        self.has_output = self.has_output or any(entry.output for _, entry in entries)
+        if self.role == Role.OUTPUT and not self.has_output:
+            entries = [(pk, e._replace(target="", output=e.target)) for pk, e in entries]
+        outputs = self._outputs(entries)
+        references = [
+            (pk, e.target, curation.digest(e.target), e.output) for pk, e in entries if e.target
+        ]
         if waiting := [row for row in references if row[0] <= self.last_old]:
             stored = Reference.objects.filter(
                 sentence__in=[row[0] for row in waiting],
@@ -147,14 +151,16 @@ class _Import:
         self.outputs.extend(row for row in outputs if row[0] <= self.last_old)
         with transaction.atomic():
             self._store(
-                *([r for r in rows if r[0] > self.last_old] for rows in (references, outputs))
+                [row for row in references if row[0] > self.last_old],
+                [row for row in outputs if row[0] > self.last_old],
             )
 
-    def _name(self, entry: Entry) -> str:
-        return self.system_name or entry.system or "imported"
-
     def _system(self, entry: Entry) -> int:
-        name = self._name(entry)
+        self.named.add(entry.system)
+        if self.system_name and len(self.named) > 1:
+            listed = " and ".join(map(repr, sorted(self.named)))
+            raise InputError(f"The file has the output of {listed}; import it without one name.")
+        name = self.system_name or entry.system or "imported"
         if name not in self.systems:
             self.systems[name] = curation.imported_system(self.project, name).pk
         return self.systems[name]
@@ -175,6 +181,8 @@ class _Import:
             self._store([], rows)
             _offer([row[0] for row in rows])
         staging.commit(self.project)
+        if repeated := self.outputs_read - self.report.brought["outputs"]:
+            self.report.left_out["outputs for sentences that had one from that system"] = repeated
         if self.role == Role.HELD_OUT:
             versions.request_updates(self.project)  # a model may have learned what is now held out
         if self.report.brought["corrections"]:

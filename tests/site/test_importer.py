@@ -109,11 +109,23 @@ def test_a_missing_output_is_a_gap_that_shows(project, command, tmp_path, admin_
         "fi,en\nLähde 00001.,One.\nLähde 00002.,\nLähde 00003.,Three.\n"
     )
     arguments = "import_sentences", tmp_path / "a.csv", "--project", "news", "--system", "rival"
-    assert "Added 2 outputs. 1 have no output from rival." in command(*arguments)
-    assert "outputs" not in command(*arguments)
+    assert "Added 2 outputs. 1 have no output." in command(*arguments)
+    assert "Left out 2 outputs for sentences that had one" in command(*arguments)
     assert Translation.objects.filter(system__name="rival", in_pool=True).count() == 2
     assert not Job.objects.filter(system__name="rival").exists()
     assert "rival has no output for 1." in admin_client.get("/projects/news/results/").text
+
+
+def test_a_reference_never_fills_a_gap_in_a_systems_output(project):
+    rows = [Entry(1, "Yksi.", "One.", output="Won."), Entry(2, "Kaksi.", "Two.")]
+    assert import_entries(project, rows, role="output", system="rival").gaps == 1
+    assert (Translation.objects.get().text, Reference.objects.count()) == ("Won.", 2)
+
+
+def test_two_systems_in_a_file_are_not_merged_under_one_name(project):
+    rows = [Entry(1, "Yksi.", output=name, system=name) for name in "ab"]
+    with pytest.raises(InputError, match="output of 'a' and 'b'"):
+        import_entries(project, rows, role="output", system="rival")
 
 
 def test_imported_corrections_are_learned_from_and_references_are_not(project, baseline):
