@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from benchmarks.timing import table
 from translation.analysis import learning_order
 from translation.engine.adaptation import adapt, open_baseline
-from translation.engine.evaluation import Scores, score
+from translation.engine.evaluation import score
 from translation.engine.examples import Example
 from translation.engine.model import LocalTranslator
 from translation.formats.corpus import read_corpus
 
+Pairs = list[tuple[str, str]]
 LANGS = ("fi", "en")
 SHARE = 0.2  # of the pool's words: the effort that every order gets
 SEEDS = range(5)
@@ -28,22 +29,31 @@ def run(data: Path, baseline: Path) -> None:
     orders = {"Learning order": [pool[i] for i in learning_order.order(tokens, known)]}
     orders |= {f"Random, seed {seed}": Random(seed).sample(pool, len(pool)) for seed in SEEDS}
     budget = int(SHARE * sum(len(source.split()) for source, _ in pool))
-    rows, results = [], []
-    for name, pairs in orders.items():
-        spent = accumulate(len(source.split()) for source, _ in pairs)
-        chosen = pairs[: sum(words <= budget for words in spent)]
-        results.append(_quality(baseline, chosen, test))
-        rows.append([name, len(chosen), f"{results[-1].bleu:.2f}", f"{results[-1].chrf:.2f}"])
-    bleu, chrf = (fmean(result[i] for result in results[1:]) for i in (0, 1))
-    rows.append(["Random, mean", "", f"{bleu:.2f}", f"{chrf:.2f}"])
-    title = f"fi-en/test after correcting {budget:,} source words of {len(pool):,} sentences"
-    table(title, ["Order", "Sentences", "BLEU", "chrF"], rows)
+    chosen = {name: _within(pairs, budget) for name, pairs in orders.items()}
+    taken = {source for pairs in chosen.values() for source, _ in pairs}
+    rest = [pair for pair in pool if pair[0] not in taken]
+    scores = {name: _quality(baseline, pairs, [test, rest]) for name, pairs in chosen.items()}
+    scores["Random, mean"] = [fmean(column) for column in zip(*[*scores.values()][1:], strict=True)]
+    table(
+        f"After correcting {budget:,} source words of {len(pool):,} sentences. "
+        f"The rest are the {len(rest):,} that no order chose",
+        ["Order", "Test BLEU", "Test chrF", "Rest BLEU", "Rest chrF"],
+        [[name, *(f"{value:.2f}" for value in values)] for name, values in scores.items()],
+    )
 
 
-def _quality(baseline: Path, pairs: list[tuple[str, str]], test: list[tuple[str, str]]) -> Scores:
+def _within(pairs: Pairs, budget: int) -> Pairs:
+    spent = accumulate(len(source.split()) for source, _ in pairs)
+    return pairs[: sum(words <= budget for words in spent)]
+
+
+def _quality(baseline: Path, pairs: Pairs, tests: list[Pairs]) -> list[float]:
+    found: list[float] = []
     with TemporaryDirectory(dir=baseline.parent) as folder:
         model = Path(folder, "model")
         adapt(baseline, [Example(*pair) for pair in pairs], model, recipe="cautious")
         translator = LocalTranslator(model)
-        outputs = [translator.translate(source).text for source, _ in test]
-    return score(outputs, [[target] for _, target in test])
+        for test in tests:
+            outputs = [translator.translate(source).text for source, _ in test]
+            found += score(outputs, [[target] for _, target in test])[:2]
+    return found
