@@ -20,7 +20,7 @@ _ACCOUNT = (
 _ANSWERS = [
     field.name
     for field in Review._meta.fields
-    if field.name.startswith(("intelligibility", "accuracy", "correction"))
+    if field.name.startswith(("intelligibility", "accuracy", "correction", "original"))
 ]
 
 
@@ -53,6 +53,7 @@ def personal_data(volunteer: Volunteer) -> dict[str, object]:
         "flags": list(volunteer.flags.values("reason", "comment", "created_at", source=source)),
         "votes": list(volunteer.votes.values("value", correction=F("review__correction"))),
         "comments": list(volunteer.comments.values("text", "created_at")),
+        "roles": dict(volunteer.memberships.values_list("project__slug", "role")),
         "sentences_shown": volunteer.sightings.count(),
     }
 

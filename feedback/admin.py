@@ -63,8 +63,19 @@ class ReviewAdmin(ReadOnlyAdmin):
     list_display = ["source", "changes", "intelligibility", "accuracy", "volunteer", "decision"]
     list_filter = ["step", "decision", "volunteer__trusted", "volunteer__excluded"]
     list_select_related = ["sentence", "translation", "volunteer"]
-    search_fields = ["sentence__text", "correction", "volunteer__username__exact"]
+    search_fields = ["correction"]
+    search_help_text = (
+        "Words of a correction, or @username. A sentence's page links to its reviews."
+    )
     actions = ["accept", "reject", "undecide", "make_check_items"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Review], search_term: str
+    ) -> tuple[QuerySet[Review], bool]:
+        """One or the other, since a join makes a search of a million rows twice as slow."""
+        if search_term.startswith("@"):
+            return queryset.filter(volunteer__username=search_term[1:].strip()), False
+        return super().get_search_results(request, queryset, search_term)
 
     def has_change_permission(self, request: HttpRequest, obj: Review | None = None) -> bool:
         return self.has_module_permission(request) and (not obj or obj.step == Review.Step.DONE)

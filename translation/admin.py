@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin
@@ -6,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 
 from translation import admin_experiments, admin_uploads, admin_versions, curation, jobs  # noqa: F401
 from translation.admin_base import (
@@ -136,10 +137,10 @@ class StatusFilter(admin.SimpleListFilter):
 @admin.register(Sentence)
 class SentenceAdmin(ProjectAdminBase):
     form = SentenceForm
-    list_display = ["source", "project", "document", "words", "held_out", "status", "status_reason"]
+    list_display = ["source", "project", "within", "words", "held_out", "status", "status_reason"]
     list_filter = [StatusFilter, "held_out"]
     list_select_related = ["project"]
-    search_fields = ["text", "document__exact"]
+    search_fields = ["text"]
     inlines = [TranslationInline, ReferenceInline]
     actions = ["retire", "restore"]
 
@@ -149,7 +150,7 @@ class SentenceAdmin(ProjectAdminBase):
     def get_readonly_fields(self, request: HttpRequest, obj: Sentence | None = None) -> list[str]:
         # The document decides whether it is held out.
         fixed = ["project", "document", "position", "held_out", "status", "status_reason"]
-        return [*fixed, "replaces"] if obj else []
+        return [*fixed, "replaces", "its_reviews"] if obj else []
 
     def response_change(self, request: HttpRequest, obj: Sentence) -> Any:
         if request.path == address(obj):
@@ -165,6 +166,17 @@ class SentenceAdmin(ProjectAdminBase):
     def save_model(self, request: HttpRequest, obj: Sentence, form: Any, change: bool) -> None:
         if "text" in form.changed_data:
             curation.save_sentence(obj)
+
+    @admin.display(description="Document")
+    def within(self, sentence: Sentence) -> str:
+        query = urlencode({"project": sentence.project.slug, "document": sentence.document})
+        anchor = format_html('<a href="?{}">{}</a>', query, sentence.document)
+        return anchor if sentence.document else "-"
+
+    @admin.display(description="Reviews")
+    def its_reviews(self, sentence: Sentence) -> str:
+        listing = reverse("admin:feedback_review_changelist")
+        return format_html('<a href="{}?sentence={}">Show them</a>', listing, sentence.pk)
 
     @admin.display(description="Text")
     def source(self, sentence: Sentence) -> str:

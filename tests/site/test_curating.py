@@ -1,8 +1,12 @@
+from html import escape
+
 from feedback import corrections, moderation, rounds
 from feedback.models import Review, Volunteer
 from tests.site.factories import act, add_translated, begin, correct, make_volunteer
 from translation import admin_lists, versions
 from translation.admin import SentenceAdmin
+from translation.formats.entries import Entry
+from translation.importing import import_entries
 from translation.models import Job, Sentence
 
 
@@ -82,3 +86,30 @@ def test_a_long_list_is_not_counted_and_every_page_is_reached(admin_client, proj
     assert "At least 4 sentences" in admin_client.get("/admin/translation/sentence/").text
     last = admin_client.get("/admin/translation/sentence/?p=5")
     assert [each.text for each in last.context["cl"].result_list] == ["Lähde 00001."]
+
+
+def test_reviews_are_found_by_text_author_and_sentence(admin_client, project, volunteer):
+    add_translated(project, 2)
+    own = correct(project, volunteer, "A heron.")
+    other = correct(project, make_volunteer("heron"), "A gull.")
+    correct(project, volunteer, "A tern.")
+    for query, found in (
+        ("q=heron", [own]),
+        ("q=@heron", [other]),
+        (f"sentence={own.sentence_id}", [other, own]),
+    ):
+        assert (
+            list(
+                admin_client.get(f"/admin/feedback/review/?step=done&{query}")
+                .context["cl"]
+                .result_list
+            )
+            == found
+        )
+
+
+def test_a_document_links_to_its_sentences(admin_client, project):
+    import_entries(project, [Entry(1, "Yksi.", document="a&b"), Entry(2, "Kaksi.")])
+    listing, query = "/admin/translation/sentence/", "?project=news&document=a%26b"
+    assert escape(query) in admin_client.get(listing).text
+    assert admin_client.get(listing + query).context["cl"].result_list.get().text == "Yksi."
