@@ -30,11 +30,6 @@ def test_a_block_may_end_inside_a_letter_or_a_line_ending(monkeypatch, block):
     assert plain.read_stream(io.BytesIO("\r\n".join(LINES * 30).encode()), "f") == LINES * 30
 
 
-def test_one_stray_byte_does_not_garble_the_rest():
-    data = f"{LINES[0]}\nHyvää päivää.\n".encode() + "Café sulki.".encode("latin-1")
-    assert plain.read_stream(io.BytesIO(data), "f") == [LINES[0], "Hyvää päivää.", "Café sulki."]
-
-
 def test_a_stray_byte_far_into_a_file_is_refused_with_its_line(monkeypatch):
     monkeypatch.setattr(plain, "BLOCK", 100)
     with pytest.raises(InputError, match="line 51: not readable text"):

@@ -72,13 +72,7 @@ def _lines(stream: Stream, name: str) -> Iterator[str]:
         block, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=BLOCK + 1
     )
     encoding = (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
-    found = _decoded(block, stream, encoding, name)
-    if encoding.lower().startswith("utf"):
-        return found
-    # One stray byte makes UTF-8 pass for a code page, and ftfy undoes what that does to a line.
-    from ftfy import fix_encoding
-
-    return map(fix_encoding, found)
+    return _decoded(block, stream, encoding, name)
 
 
 def _decoded(block: bytes, stream: Stream, encoding: str, name: str) -> Iterator[str]:
