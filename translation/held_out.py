@@ -1,7 +1,6 @@
 """Which sentences check a new model, and which text may therefore train it."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -9,6 +8,7 @@ from itertools import islice
 
 from django.db.models import Exists, OuterRef
 
+from translation.engine.examples import wording
 from translation.lessons import SELF_TRAINING, Correction, Lesson
 from translation.models import Project, Reference, Sentence, System, Translation
 
@@ -17,7 +17,6 @@ ONE_IN = 10  # the share of sentences held out in a project without enough refer
 MOST_KEPT = 0.5  # of a correction's words; with more, it is too like the output to judge by
 LEAST_WEIGHT = 0.5  # below this reputation, a correction judges nothing
 SOURCE_TEXT_LIMIT = 5_000  # sentences for self-training, each of which has to be translated
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 class Split:
@@ -34,15 +33,15 @@ class Split:
         # Retired ones too, because they can be restored.
         barred = list(project.sentences.filter(held_out=True).values_list("text", "document"))
         barred += [(held.example.source, held.example.document) for held in self._held]
-        self._sources = {_wording(source) for source, _ in barred}
+        self._sources = {wording(source) for source, _ in barred}
         self._documents = {document for _, document in barred if document}
-        targets = {_wording(row[1]) for row in rows}
-        targets |= {_wording(held.example.target) for held in self._held}
+        targets = {wording(row[1]) for row in rows}
+        targets |= {wording(held.example.target) for held in self._held}
         self.training = [
             correction
             for correction in corrections
             if self._free(correction.example.source, correction.example.document)
-            and _wording(correction.example.target) not in targets
+            and wording(correction.example.target) not in targets
         ]
 
     def lesson(self, recipe: str, admits: Callable[[Correction], bool] = lambda _: True) -> Lesson:
@@ -75,7 +74,7 @@ class Split:
 
     def _free(self, source: str, document: str) -> bool:
         return not (
-            _wording(source) in self._sources
+            wording(source) in self._sources
             or document in self._documents
             or self._drawn(source, document)
         )
@@ -84,7 +83,7 @@ class Split:
         """By a hash, so that the answer is the same in every run, whatever else has arrived."""
         if not self._draws:
             return False
-        group = document or _wording(source)
+        group = document or wording(source)
         return int.from_bytes(hashlib.sha256(group.encode()).digest()) % ONE_IN == 0
 
 
@@ -103,10 +102,5 @@ def _independent(correction: Correction, system: System) -> bool:
 
 def _words(text: str) -> list[str]:
     """Text that is written without spaces counts by character."""
-    words = [_wording(word) for word in text.split()]
-    return words if len(words) > 1 else list(_wording(text))
-
-
-def _wording(text: str) -> str:
-    """The same for sentences that differ only in case, spacing or punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", text.casefold()) or text
+    words = [wording(word) for word in text.split()]
+    return words if len(words) > 1 else list(wording(text))

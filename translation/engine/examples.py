@@ -1,4 +1,7 @@
+import re
 from typing import NamedTuple
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 class Example(NamedTuple):
@@ -12,4 +15,4 @@ class Example(NamedTuple):
 
 def wording(text: str) -> str:
     """The same for sentences that differ only in case, spacing or punctuation."""
-    return "".join(filter(str.isalnum, text.casefold())) or text
+    return _NOT_ALPHANUMERIC.sub("", text.casefold()) or text
