@@ -114,3 +114,7 @@ def test_long_text_goes_to_the_decoder_in_parts_and_nothing_is_dropped(sentence)
     assert Pipeline.for_moses(("fi", "en")).translate(text, decode).text == text
     assert max(map(len, requests)) <= LONGEST_REQUEST
     assert "." not in sentence or all(request[-1] == "." for request in requests)
+
+
+def test_colour_codes_from_a_terminal_are_removed_whole():
+    assert normalise("\x1b[1;32mTalo\x1b[0m [32m") == "Talo [32m"
