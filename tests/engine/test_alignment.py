@@ -10,6 +10,7 @@ from translation.engine.alignment.lexicon import Lexicon
 from translation.engine.alignment.pharaoh import with_links
 from translation.engine.alignment.sampler import UNLINKED
 from translation.engine.alignment.symmetrisation import grow_diag_final_and
+from translation.engine.alignment.whole_words import link_leading_morphs
 from translation.engine.corpus import Text
 from translation.engine.errors import InputError
 
@@ -90,3 +91,11 @@ def test_a_corpus_that_is_aligned_in_blocks_is_aligned_as_well(monkeypatch):
     bitext = align(*shuffled_cipher(0, 400))
     assert share_right(bitext) > 0.99
     assert bitext.links.tolist() == sorted(bitext.links.tolist())
+
+
+def test_leading_morphs_take_the_links_of_their_word_and_endings_stay_free():
+    # Two words of three morphs, and one that has no link at all.
+    bitext = bitext_of([("abcdefg", "xyz", {(1, 0), (1, 1), (3, 2)})])
+    starts_word = np.array([1, 0, 0, 1, 0, 0, 1], bool)
+    links = link_leading_morphs(bitext, starts_word).links.tolist()
+    assert links == [[0, 0], [0, 1], [1, 0], [1, 1], [3, 2]]

@@ -8,7 +8,8 @@ import numpy as np
 
 from translation.engine.alignment.aligner import align
 from translation.engine.alignment.sampler import MAX_LENGTH
-from translation.engine.arrays import Flags, Floats
+from translation.engine.alignment.whole_words import link_leading_morphs
+from translation.engine.arrays import Flags, Floats, offsets
 from translation.engine.cleaning import trainable
 from translation.engine.corpus import Bitext, Text
 from translation.engine.domain import tables
@@ -74,9 +75,16 @@ class Materials:
         return self.baseline.sides[0].with_names(self.names)
 
     @lazy
+    def _source_words(self) -> Text:
+        return Text.of(self.source_side.words(example.source) for example in self.examples)
+
+    @lazy
+    def _source_units(self) -> dict[str, list[str]]:
+        return {w: self.source_side.units(w) for w in self._source_words.vocabulary.spellings}
+
+    @lazy
     def source(self) -> Text:
-        words = Text.of(self.source_side.words(example.source) for example in self.examples)
-        return words.rewrite(self.source_side.units)
+        return self._source_words.rewrite(self._source_units.__getitem__)
 
     @lazy
     def target(self) -> Text:
@@ -115,7 +123,10 @@ class Materials:
     def guided(self) -> tuple[Bitext, Floats]:
         """Aligned with the baseline's links as a prior, which is as if in one corpus with it."""
         bitext, fit = self.aligned(self.source, self.target, guided=True)
-        return bitext, self.weights[fit]
+        sizes = np.array([len(units) for units in self._source_units.values()], np.int64)
+        starts_word = np.zeros(len(bitext.source.words), bool)
+        starts_word[offsets(sizes[self._source_words.select(fit).words])[:-1]] = True
+        return link_leading_morphs(bitext, starts_word), self.weights[fit]
 
     @lazy
     def lm(self) -> LanguageModel:
