@@ -1,15 +1,18 @@
 """The Celery app. Messages only wake workers up: the truth about a job is its database row."""
 
 import os
+import ssl
+import sys
 from functools import cache
 from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 
-from mtreview import data_folder
+from mtreview import data_folder, ownership
 
-TICK_SECONDS = 2
+TICK_SECONDS, EXPIRY_SECONDS = 2, 60
 # Pages come first for the CPU, and training, which nobody waits for, last.
 NICENESS, TRAINING_NICENESS = 8, 19
 
@@ -28,7 +31,10 @@ app.conf.update(
     # It concerns only tasks that are acknowledged late, which ours are not. Unset, Celery warns.
     worker_cancel_long_running_tasks_on_connection_loss=True,
     beat_scheduler="mtreview.scheduler:Scheduler",
-    beat_schedule={"tick": {"task": "feedback.tasks.tick", "schedule": TICK_SECONDS}},
+    beat_schedule={
+        "tick": {"task": "feedback.tasks.tick", "schedule": TICK_SECONDS},
+        "expiry": {"task": "mtreview.celery.remove_expired_copies", "schedule": EXPIRY_SECONDS},
+    },
 )
 if settings.REDIS_URL:
     app.conf.update(
@@ -42,6 +48,8 @@ if settings.REDIS_URL:
             "ack_emulation": False,
         },
     )
+    if settings.REDIS_URL.startswith("rediss:"):  # for which kombu would accept any certificate
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 else:
     _queue = str(data_folder.location() / "queue")
     app.conf.update(
@@ -53,6 +61,22 @@ else:
             "polling_interval": 0.05,
         },
     )
+
+
+@app.task
+def remove_expired_copies() -> None:
+    from mtreview.backups import upgrades  # needs the models, which are loaded later
+
+    upgrades.remove_expired()
+
+
+@signals.worker_init.connect
+@signals.beat_init.connect
+def _require_own_folder(**_: Any) -> None:
+    try:
+        ownership.require()
+    except ImproperlyConfigured as error:
+        sys.exit(f"mtreview: {error}")  # Celery would log any other exception, and go on
 
 
 @signals.setup_logging.connect

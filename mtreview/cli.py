@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core import management
 from django.core.exceptions import ImproperlyConfigured
 
-from mtreview import data_folder
+from mtreview import data_folder, ownership
 
 # These turn files into files. They skip the site's start-up, so they need no database or secret.
 FILE_COMMANDS = frozenset(
@@ -27,6 +27,8 @@ FILE_COMMANDS = frozenset(
         "translate",
     }
 )
+# These make the database that a site moves to, and so may meet a folder that is still another's.
+MOVING = frozenset({"migrate", "restore"})
 HELP = frozenset({"help", "--help", "-h"})
 
 
@@ -55,6 +57,8 @@ def _run(argv: list[str]) -> None:
         if HELP.isdisjoint(argv):
             data_folder.create()
         settings.INSTALLED_APPS  # noqa: B018 (Django would hide a bad setting's message)
+        if argv[1] not in MOVING and HELP.isdisjoint(argv):
+            ownership.require()
         management.execute_from_command_line(argv)
 
 

@@ -1,10 +1,13 @@
 """Readers of environment variables, which name a bad one and never quote it. Empty means unset."""
 
 import os
+import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+
+from translation.languages import CODE
 
 
 def text(name: str, default: str = "") -> str:
@@ -25,6 +28,14 @@ def switch(name: str) -> bool:
     if value in {"false", "no", "off", "0"}:
         return False
     raise ImproperlyConfigured(f"{name} must be true or false")
+
+
+def language_pair(name: str) -> tuple[str, str] | None:
+    if not text(name):
+        return None
+    if match := re.fullmatch(f"({CODE})-({CODE})", text(name)):
+        return match[1], match[2]
+    raise ImproperlyConfigured(f"{name} must be two language codes, such as fi-en")
 
 
 def address(name: str, *schemes: str) -> str:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import connection
 
+from mtreview import ownership
 from mtreview.supervisor import Supervisor
 from translation import clock, curation, jobs
 from translation.engine.errors import InputError
@@ -138,6 +139,8 @@ def _free_port() -> int:
 
 
 def resume_work() -> None:
+    if Project.objects.exists():  # until then the folder has nothing to lose
+        ownership.claim()
     if not settings.REDIS_URL:
         # With the folder as broker all workers are ours, so what the last ones left is stale.
         Heartbeat.objects.filter(name__regex="^scheduler| worker$").delete()

@@ -23,6 +23,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 EXTERNAL_MOSES_URL = environment.address("MOSES_URL", "http", "https")
 MOSES_URL = EXTERNAL_MOSES_URL or "http://127.0.0.1:8080/RPC2"
+MOSES_LANGS = environment.language_pair("MOSES_LANGS")
 REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
 
 # Without a mail server nobody is asked for an address, and a curator hands out reset links.
@@ -37,8 +38,9 @@ _database: dict[str, Any] = {
     "OPTIONS": {
         # Some builds default to NORMAL, with which a power cut loses the last commits.
         # Without a limit, the log stays as large as the largest import or backup has made it.
+        # Without secure_delete, what people delete stays readable in the file's free pages.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
-        "PRAGMA journal_size_limit=67108864",
+        "PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=ON",
         # IMMEDIATE makes writers queue at BEGIN, instead of failing when they upgrade a read lock.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,

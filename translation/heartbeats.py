@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db import connection
 from django.db.models.functions import Now
 
-from translation import clock, setbacks
+from translation import clock, setbacks, watchdog
 from translation.models import Heartbeat
 
 INTERVAL_SECONDS = 5.0
@@ -63,6 +63,7 @@ class Pulse(threading.Thread):
         while not self._stopped.wait(INTERVAL_SECONDS):
             self._beat()
 
+    @watchdog.overhead()
     def _beat(self) -> None:
         try:
             self._write()

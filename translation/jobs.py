@@ -17,7 +17,7 @@ from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
-from translation import clock, heartbeats, queues, setbacks
+from translation import clock, heartbeats, queues, setbacks, watchdog
 from translation.engine.errors import InputError
 from translation.models import Job, System
 from translation.models.jobs import SHARED
@@ -33,6 +33,14 @@ ROUTINE = (
     *(Job.Kind.EFFECT, Job.Kind.MEASURE, Job.Kind.DOMAIN),
 )
 ROUTINE_KEPT = 10
+# These kinds work on a row of their own, which a curator can delete: its name, and what to do then.
+_SUBJECTS: dict[str, tuple[str, str]] = {
+    Job.Kind.IMPORT: ("upload", "Its file has been discarded. Import the file again."),
+    Job.Kind.TRAIN: ("upload", "Its file has been discarded. Import the file again."),
+    Job.Kind.EXPERIMENT: ("experiment", "Its experiment has been deleted. Add a new one."),
+    Job.Kind.SECOND_ROUND: ("second_round", "Its second round has been deleted. Start a new one."),
+    Job.Kind.SYNTHESISE: ("synthesis", "Its synthesis has been deleted. Add a new one."),
+}
 _READY = Q(state=Job.State.QUEUED) & (Q(due_at=None) | Q(due_at__lte=Now()))
 
 _sender = ThreadPoolExecutor(1)
@@ -144,10 +152,17 @@ def retry(job: Job) -> Job:
         raise InputError(f"{job} has neither failed nor been cancelled.")
     if job.kind in SHARED:
         return request(job.system, Job.Kind(job.kind))
+    _require_subject(ended.get())
     afresh = {"sent_at": None, "due_at": None, "finished_at": None, "setbacks": 0}
     ended.update(state=Job.State.QUEUED, **afresh, **_logged("Retried."))
     transaction.on_commit(partial(_send_now, job))
     return Job.objects.get(pk=job.pk)
+
+
+def _require_subject(job: Job) -> None:
+    name, advice = _SUBJECTS.get(job.kind, ("system", ""))
+    if not hasattr(job, name):
+        raise InputError(f"{job} cannot run. {advice}")
 
 
 def dispatch() -> None:
@@ -205,7 +220,8 @@ def perform(job_id: int, work: Callable[[Run], str]) -> None:
     pulse = heartbeats.Pulse(run.beat)
     pulse.start()
     try:
-        setbacks.reconnecting(_attempt(run, work), insist=True)
+        with watchdog.watching(QUEUES[run.job.kind], run.log):
+            setbacks.reconnecting(_attempt(run, work), insist=True)
     except GaveWayError:
         logger.info("%s gave way to other jobs", run.job)
     except ClaimLostError:
@@ -217,6 +233,7 @@ def perform(job_id: int, work: Callable[[Run], str]) -> None:
 def _attempt(run: Run, work: Callable[[Run], str]) -> Callable[[], None]:
     """Returns what records the outcome."""
     try:
+        _require_subject(run.job)
         message = work(run)
     except (ClaimLostError, GaveWayError):
         raise

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from django.db import InterfaceError, OperationalError, connection
 
-from translation import locks
+from translation import locks, watchdog
 from translation.models import Job
 
 # Deadlocks and timeouts are operational errors. A connection that is known to be lost gives the
@@ -61,6 +61,7 @@ def reconnecting(write: Callable[[], Result], *, insist: bool = False) -> Result
             if not reported:
                 logger.warning("Waiting for the database: %s", first_line(error))
             reported = True
+            watchdog.show_life()
             connection.close()
             time.sleep(RECONNECT_SECONDS)
 

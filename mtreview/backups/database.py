@@ -40,6 +40,17 @@ def latest_models() -> Apps:
     return MigrationLoader(None).project_state().apps
 
 
+def models_after(plan: list[Migration]) -> Apps:
+    """The models as these migrations leave them."""
+    nodes = [(each.app_label, each.name) for each in plan]
+    return MigrationLoader(None).project_state(nodes).apps  # type: ignore[arg-type]
+
+
+def pending_migrations() -> list[Migration]:
+    executor = MigrationExecutor(connection)
+    return [each for each, _ in executor.migration_plan(executor.loader.graph.leaf_nodes())]
+
+
 def applied_migrations() -> list[str]:
     return sorted(map(".".join, MigrationExecutor(connection).recorder.applied_migrations()))
 

@@ -14,10 +14,11 @@ from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.management import call_command
+from django.core.management.commands import migrate
 from django.db import DataError, IntegrityError
 from django.db.models import Model
 
-from mtreview import launcher
+from mtreview import launcher, ownership
 from mtreview.backups import archive, database, rows
 from mtreview.backups.archive import Manifest
 from translation import retention
@@ -42,11 +43,13 @@ def restore(path: Path, say: Callable[[str], None]) -> Manifest:
         with ExitStack() as undo:
             with database.replacement():
                 _load(backup, manifest, rows.tables(database.migrate(plan)))
-                call_command("migrate", verbosity=0, skip_checks=True)
+                # Django's own command, since ours would first save what the backup already holds.
+                call_command(migrate.Command(), verbosity=0, skip_checks=True)
                 _resume(manifest)
                 for source, place in moves:
                     _move(source, place, undo)
             undo.pop_all()
+        ownership.claim()
     return manifest
 
 

@@ -1,4 +1,4 @@
-"""Writes a backup while the site runs."""
+"""Writes a backup while the site runs, of this release's database or an earlier one's."""
 
 import os
 import shutil
@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile
 
+from django.apps.registry import Apps
 from django.conf import settings
+from django.db.models import FileField
 from django.utils import timezone
 
 from mtreview.backups import archive, database, rows
@@ -20,7 +22,7 @@ from translation.models.folders import areas
 Say = Callable[[str], None]
 
 
-def save(path: Path, *, overwrite: bool, say: Say) -> Manifest:
+def save(path: Path, *, overwrite: bool, say: Say, models_required: bool = True) -> Manifest:
     if not database.has_data():
         raise InputError(
             f"there is no site in {settings.DATA_DIR}; set MTREVIEW_DATA, and any DATABASE_URL, "
@@ -30,15 +32,16 @@ def save(path: Path, *, overwrite: bool, say: Say) -> Manifest:
         say("Saving the database.")
         with rows.snapshot():
             migrations = database.applied_migrations()
-            database.plan_for(migrations, of="the database")
-            stored = retention.on_disk()
-            models = retention.needed_models(stored)
-            _require_present(models - {version.folder for version in stored if version.damage})
-            folders = {**retention.attachments(), "models": models}
+            apps = database.models_after(database.plan_for(migrations, of="the database"))
+            folders = _named_folders(apps) if database.pending_migrations() else _needed_folders()
+            models = folders["models"]
+            if models_required:
+                damaged = apps.get_model("translation.ModelVersion").objects.exclude(damage="")
+                _require_present(models - set(damaged.values_list("folder", flat=True)))
             manifest = Manifest(
                 f"{timezone.now():%Y-%m-%d %H:%M:%S} UTC", migrations, sorted(models)
             )
-            for name, model in rows.tables(database.latest_models()).items():
+            for name, model in rows.tables(apps).items():
                 with out.open(archive.rows_member(name), "w", force_zip64=True) as member:
                     manifest.tables[name] = rows.dump(model, member)
         say("Saving the models and files.")
@@ -50,6 +53,30 @@ def save(path: Path, *, overwrite: bool, say: Say) -> Manifest:
                 out.writestr(name, Path(settings.DATA_DIR, name).read_bytes())
         manifest.save(out)
     return manifest
+
+
+def _needed_folders() -> dict[str, set[str]]:
+    return {**retention.attachments(), "models": retention.needed_models(retention.on_disk())}
+
+
+def _named_folders(apps: Apps) -> dict[str, set[str]]:
+    """Every folder that a row names, since the rules of retention need this release's tables."""
+
+    def values(model: str, field: str) -> set[str]:
+        return set(apps.get_model(model).objects.values_list(field, flat=True)) - {""}
+
+    files = (
+        file
+        for model in apps.get_models()
+        for field in model._meta.fields
+        if isinstance(field, FileField)
+        for file in values(model._meta.label, field.name)
+    )
+    return {
+        "experiments": values("translation.Experiment", "folder"),
+        "uploads": {file.rpartition("/")[0] for file in files} - {""},
+        "models": values("translation.ModelVersion", "folder"),
+    }
 
 
 def _require_present(models: set[str]) -> None:

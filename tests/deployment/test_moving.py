@@ -10,7 +10,7 @@ from contextlib import closing
 import psycopg2
 import pytest
 
-from tests.releases.sites import ROOT, Site, releases, script, unpack
+from tests.releases.sites import ROOT, Site, refusal, releases, script, unpack
 from tests.stack.conftest import own_database as own_database
 
 NEXT_NUMBER = """
@@ -83,6 +83,17 @@ def test_a_site_moves_to_postgresql_and_back_with_every_value(tmp_path, own_data
     for site in deployed, back:
         assert site.everything() == tables
         assert site.evaluate(NEXT_NUMBER) == number
+
+
+def test_the_database_that_a_site_has_left_cannot_use_its_folder(tmp_path, own_database):
+    embedded = unpack(releases()[-1], tmp_path)
+    embedded.check("prepare")
+    deployed = Site(embedded.data, own_database)
+    assert "belongs to the site in SQLite" in refusal(deployed.run("prepare"))
+    deployed.check("restore", tmp_path / "backup.zip")
+    deployed.check("prepare")
+    for command in ["prepare"], ["migrate"], ["backup", tmp_path / "stale.zip"]:
+        assert "belongs to the site in the PostgreSQL" in refusal(embedded.run(*command))
 
 
 def _schema(url):

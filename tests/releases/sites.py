@@ -41,11 +41,28 @@ class Site:
     def files(self):
         found = filter(Path.is_file, self.data.rglob("*"))
         own = (file for file in found if file.suffix != ".lock" and "sqlite3" not in file.name)
-        return {str(file.relative_to(self.data)): file.read_bytes() for file in own}
+        files = {str(file.relative_to(self.data)): file.read_bytes() for file in own}
+        return {k: v for k, v in files.items() if not k.startswith(("upgrades/", "database"))}
+
+    def install_later_release(self, folder, migration):
+        """Adds an app with this migration."""
+        (folder / "later/migrations").mkdir(parents=True)
+        (folder / "later/migrations/__init__.py").touch()
+        (folder / "later/migrations/0001_initial.py").write_text(migration)
+        (folder / "later/__init__.py").touch()
+        (folder / "later/settings.py").write_text(
+            "from mtreview.settings import *\nINSTALLED_APPS += ['later']"
+        )
+        self.env |= {"PYTHONPATH": str(folder), "DJANGO_SETTINGS_MODULE": "later.settings"}
 
     def _python(self, *arguments):
         command = [sys.executable, *arguments]
         return subprocess.run(command, cwd=ROOT, env=self.env, capture_output=True, text=True)
+
+
+def refusal(done):
+    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+    return done.stderr.splitlines()[-1]
 
 
 def script(code):

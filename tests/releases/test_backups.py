@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from mtreview.backups import archive
-from tests.releases.sites import Site, releases, unpack
+from tests.releases.sites import Site, refusal, releases, unpack
 from translation.engine.errors import InputError
 
 # A job is under way, one version is of no more use, and pruning comes by in mid-backup.
@@ -76,11 +76,6 @@ def altered(saved, tmp_path, change=lambda manifest: None, members=()):
     return copy
 
 
-def refusal(done):
-    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
-    return done.stderr.splitlines()[-1]
-
-
 def test_a_busy_site_comes_back_as_it_was_when_the_backup_began(saved, target):
     assert saved.file.stat().st_mode & 0o777 == 0o600
     target.check("restore", saved.file)
@@ -107,14 +102,7 @@ def test_a_busy_site_comes_back_as_it_was_when_the_backup_began(saved, target):
 
 
 def test_a_later_release_loads_the_rows_before_it_migrates_them(saved, target, tmp_path):
-    (tmp_path / "later/migrations").mkdir(parents=True)
-    (tmp_path / "later/migrations/__init__.py").touch()
-    (tmp_path / "later/migrations/0001_initial.py").write_text(LATER_MIGRATION)
-    (tmp_path / "later/__init__.py").touch()
-    (tmp_path / "later/settings.py").write_text(
-        "from mtreview.settings import *\nINSTALLED_APPS += ['later']"
-    )
-    target.env |= {"PYTHONPATH": str(tmp_path), "DJANGO_SETTINGS_MODULE": "later.settings"}
+    target.install_later_release(tmp_path, LATER_MIGRATION)
     target.check("restore", saved.file)
     assert {row["first_name"] for row in target.everything()["feedback_volunteer"]} == {"Migrated"}
 
