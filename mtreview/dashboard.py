@@ -9,9 +9,10 @@ from django.contrib import admin
 from django.db.models import Count, Min, QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from translation import damage, heartbeats, queues
+from translation import damage, decoding, heartbeats, outside, queues
 from translation.admin_lists import curated
-from translation.models import Job, ModelVersion, System
+from translation.engine.errors import InputError
+from translation.models import Job, ModelVersion, Project, System
 from translation.moses.client import DecoderUnavailable, probe
 
 DECODER_PATIENCE = 0.5  # seconds
@@ -39,10 +40,12 @@ def front_page(request: HttpRequest) -> HttpResponse:
     ended = own.filter(kind=Job.Kind.RETRAIN, state__in=[Job.State.DONE, Job.State.FAILED])
     marked = ModelVersion.objects.exclude(damage="").values("system")
     damaged = System.objects.filter(project__in=curated(request), pk__in=marked)
+    services = outside.services().filter(project__in=curated(request))
     context = {
         "queues": _queues(own),
         "scheduler": heartbeats.alive("scheduler"),
         "decoder": _decoder(),
+        "services": services.select_related("project").order_by("project__name", "name"),
         "damage": [(each, text) for each in damaged if (text := damage.to_restore(each))],
         "retraining": ended.select_related("system__project").order_by("-finished_at").first(),
     }
@@ -83,4 +86,10 @@ def _decoder() -> Decoder:
         return Decoder(False, "Not answering", f"No reply within {DECODER_PATIENCE} seconds.")
     except DecoderUnavailable as error:
         return Decoder(False, "Down", str(error))
-    return Decoder(True, "Up" if service.versions else "Up, with one fixed model")
+    if service.versions:
+        return Decoder(True, "Up")
+    try:
+        pair = f" for {'-'.join(decoding.fixed_pair())}" if Project.objects.exists() else ""
+    except InputError as error:
+        return Decoder(False, "Up, but not used", str(error))
+    return Decoder(True, f"Up, with one fixed model{pair}")

@@ -13,7 +13,7 @@ from mtreview.supervisor import Supervisor
 from translation import baselines, curation
 from translation.formats import corpus
 from translation.formats.entries import read_entries
-from translation.held_out import MINIMUM, ONE_IN
+from translation.held_out import ONE_IN
 from translation.importing import import_entries
 from translation.languages import Language
 from translation.models import Project
@@ -32,6 +32,7 @@ class Material:
     documents: Path | None = None
     name: str = ""
     description: str = ""
+    audience: str = Project.Audience.MEMBERS  # translating gives the corpus back
 
 
 BUNDLED = Material(
@@ -43,6 +44,7 @@ BUNDLED = Material(
     name="Finnish news",
     description="A small system that has read everyday and parliamentary text, but no news. "
     "All of the text is model-written.",
+    audience=Project.Audience.ACCOUNTS,
 )
 
 
@@ -56,7 +58,7 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
         name=material.name or f"Sentences from {Path(material.sentences).name[:80]}",
         description=material.description,
         retrain_after=min(Round.SIZES),  # so that one round shows the whole loop
-        translates_for=Project.Audience.ACCOUNTS,
+        translates_for=material.audience,
         goal=max(1, min(len(sentences), Project.goal.field.default)),
     )
     held_out = read_entries(material.held_out, langs, translated=True) if material.held_out else []
@@ -66,15 +68,15 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
         import_entries(project, held_out, role="held_out")
         report = import_entries(project, sentences)
         system = project.systems.earliest("pk")
-        if not system.versions.filter(folder=baseline.name).exists():
+        if new_baseline := not system.versions.filter(folder=baseline.name).exists():
             baselines.install(project, baseline, system.name)
+        if (new_baseline or report.added) and material != BUNDLED and project.slug == BUNDLED.slug:
+            project.translates_for = material.audience  # it was open for the bundled text's sake
+            project.save(update_fields=["translates_for"])
     if report.added:
         say(f"Project {project.slug}: {report}")
     if not project.sentences.filter(held_out=True).exists():
-        say(
-            f"Without --held-out, one sentence in {ONE_IN} is kept for checking new models, which "
-            f"serve unchecked until {MINIMUM} of those have been rewritten."
-        )
+        say(f"Without --held-out, one sentence in {ONE_IN} is kept for checking new models.")
 
 
 def _baseline(material: Material, children: Supervisor, say: Callable[[str], None]) -> Path:

@@ -57,7 +57,9 @@ class UploadAdmin(ProjectAdminBase):
     def outcome(self, upload: Upload) -> str:
         if upload.job is None:
             return "Waiting to be confirmed. Nothing is stored yet."
-        return link(upload.job, "{}: {}", upload.job.progress or upload.job.get_state_display())
+        job = upload.job
+        state = "" if job.state == Job.State.CANCELLED else f"{job.get_state_display()}."
+        return link(job, "{}: {} {}", state, job.progress)
 
     @admin.display
     def next_step(self, upload: Upload) -> str:
@@ -70,12 +72,14 @@ class UploadAdmin(ProjectAdminBase):
         upload = options["obj"]
         if upload and upload.job is None:
             try:
-                entries, alignment = uploads.preview(upload)
-                context["preview"] = _filled_columns(entries)
+                entries, alignment, checked, whole = uploads.preview(upload)
+                context["preview"] = _filled_columns(entries) | {"checked": checked, "whole": whole}
                 if alignment:
                     context |= {"alignment": alignment, "doubts": alignment.doubtful[:DOUBTS_SHOWN]}
             except InputError as error:
                 context["fault"] = str(error)
+        elif upload and upload.job.state == Job.State.FAILED:
+            context["fault"] = f"Failed. {upload.job.progress}"
         response = super().render_change_form(request, context, **options)
         return following(upload and upload.job, response)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.utils import display_for_field
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from translation import studies, versions
-from translation.admin_base import ReadOnlyAdmin, link, reporting_mistakes
+from translation.admin_base import ReadOnlyAdmin, count, link, reporting_mistakes
 from translation.engine.errors import InputError
 from translation.models import ModelVersion, System
 
@@ -18,13 +19,27 @@ _COMPARED = [
     *("created_at", "serving", "verdict", "reason", "recipe", "corrections"),
     *("held_out", "bleu", "chrf", "signature"),
 ]
-_MADE_FROM = "baseline", "parent", "recipe", "corrections", "synthetic", "trained_on"
+_MADE_FROM = "baseline", "parent", "recipe", "corrections", "synthetic", "training"
 
 
 def _two(chosen: QuerySet[ModelVersion]) -> list[ModelVersion]:
     if chosen.count() != 2:
         raise InputError("Select exactly two versions.")
     return list(chosen.order_by("number"))
+
+
+def _fact(name: str, pair: list[ModelVersion]) -> tuple[str, list[str]]:
+    """A field's label, and each version's value as the admin's other pages show it."""
+    field: Any = ModelVersion._meta.get_field(name)
+    values = (getattr(version, name) for version in pair)
+    return field.verbose_name, [
+        _score(value) if name in {"bleu", "chrf"} else display_for_field(value, field, "-")
+        for value in values
+    ]
+
+
+def _score(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
 
 
 class ReplacedFilter(admin.SimpleListFilter):
@@ -73,6 +88,19 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             return "Discarded. The version can be compared, but cannot serve again."
         return version.damage or version.folder
 
+    @admin.display(description="Trained on")
+    def training(self, version: ModelVersion) -> str:
+        facts = version.trained_on
+        sizes = {
+            "sentence pair": facts.get("pairs"),
+            "correction": facts.get("corrections"),
+            "synthetic pair": facts.get("synthetic"),
+        }
+        used = ", ".join(count(number, noun) for noun, number in sizes.items() if number)
+        unusable = facts.get("left_out", 0) + facts.get("corrections_left_out", 0)
+        left_out = f" {unusable:,} more could not be used." if unusable else ""
+        return f"{used or 'Nothing'}.{left_out} {facts.get('tuning', '')}".rstrip()
+
     @admin.display
     def scores(self, version: ModelVersion) -> str:
         rows = version.comparisons
@@ -97,13 +125,12 @@ class ModelVersionAdmin(ReadOnlyAdmin):
     def compare(self, request: HttpRequest, chosen: QuerySet[ModelVersion]) -> HttpResponse | None:
         with reporting_mistakes(request):
             old, new = pair = _two(chosen)
-            fields = map(ModelVersion._meta.get_field, _COMPARED)
             alike = old.system_id == new.system_id
             facts = {
                 **self.admin_site.each_context(request),
                 "title": "Two versions",
                 "versions": pair,
-                "facts": [(f.verbose_name, [getattr(v, f.name) for v in pair]) for f in fields],  # type: ignore[union-attr]
+                "facts": [_fact(name, pair) for name in _COMPARED],
                 "rows": [row for row in new.comparisons if alike and row["version"] == old.number],
             }
             return render(request, "admin/compare_versions.html", facts)

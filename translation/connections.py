@@ -3,12 +3,10 @@
 import threading
 from functools import lru_cache, partial
 
-from django.core.cache import cache
-
-from translation import decoding, drafts
+from translation import decoding, drafts, outside
 from translation.adapters.chat import Chat
 from translation.adapters.endpoint import Endpoint
-from translation.adapters.errors import NoTranslation, Throttled
+from translation.adapters.errors import NoTranslation, unquoted
 from translation.adapters.libretranslate import LibreTranslate
 from translation.curation import digest
 from translation.engine.examples import Example, wording
@@ -17,7 +15,6 @@ from translation.models import ModelVersion, System
 from translation.moses.client import DecoderFault, DecoderUnavailable
 
 PAGE_SECONDS = 20.0
-DOWN_SECONDS = 15.0
 # A process has four threads for pages, and a slow service must leave some to volunteers.
 _waiting = threading.BoundedSemaphore(2)
 
@@ -71,8 +68,8 @@ def _stored_or_asked(system: System, version: ModelVersion, text: str) -> Output
         raise NoTranslation(known.refusal)
     if known:
         return Output(known.text, [])
-    down = f"system-{system.pk}-down"
-    if system.paused or system.trouble or cache.get(down):
+    in_order = outside.services().filter(pk=system.pk, trouble="")
+    if not in_order.exists():
         raise DecoderUnavailable("The service is not being asked just now.")
     if not _waiting.acquire(blocking=False):
         raise DecoderUnavailable("Too many requests are waiting for a service.")
@@ -81,7 +78,11 @@ def _stored_or_asked(system: System, version: ModelVersion, text: str) -> Output
         shown = _similar(version, text, service.EXAMPLES)
         return Output(service.translate(text, shown, PAGE_SECONDS), [])
     except DecoderUnavailable as error:
-        cache.set(down, True, error.seconds if isinstance(error, Throttled) else DOWN_SECONDS)
+        # Unless a curator has mended the connection, or the failure was noted, meanwhile.
+        if same := in_order.filter(
+            address=system.address, key_variable=system.key_variable
+        ).first():
+            outside.note_failure(same, error, unquoted(error))
         raise
     finally:
         _waiting.release()

@@ -15,7 +15,7 @@ from translation.engine.integrity import verify
 from translation.engine.manifest import read_manifest
 from translation.engine.output import Output, Translate
 from translation.jobs import Run
-from translation.models import System
+from translation.models import Project, System
 from translation.moses.client import (
     DecoderFault,
     DecoderUnavailable,
@@ -78,9 +78,35 @@ def _stored(system: System, text: str) -> Output:
 
 def connect_decoder(langs: tuple[str, str], model: Path) -> Line:
     """Real Moses only has its text prepared by the model, if that is one of the engine's."""
+    require_pair(langs)
     if read_manifest(model).outside:
         return Layered(model, connect(settings.MOSES_URL, langs, None).draft)
     return connect(settings.MOSES_URL, langs, model)
+
+
+def fixed_pair() -> tuple[str, str]:
+    """The languages of a decoder with one fixed model, which Moses's protocol does not tell."""
+    given: tuple[str, str] | None = settings.MOSES_LANGS
+    pairs = [given] if given else Project.objects.values_list("source_code", "target_code")
+    if len(set(pairs)) != 1:
+        raise InputError(
+            "The decoder at MOSES_URL has one fixed model, and the site's projects do not tell "
+            "which languages it translates. Set MOSES_LANGS to its pair, such as fi-en."
+        )
+    return pairs[0]
+
+
+def require_pair(langs: tuple[str, str]) -> None:
+    """Refuse to send text to a fixed decoder of other languages. Our service has every pair."""
+    try:
+        if (own := fixed_pair()) != langs:
+            raise InputError(
+                f"The decoder at MOSES_URL translates only {'-'.join(own)}, "
+                f"and this project is {'-'.join(langs)}."
+            )
+    except InputError:
+        if not probe(settings.MOSES_URL).versions:
+            raise
 
 
 def is_fixed(run: Run) -> bool:

@@ -4,14 +4,11 @@ It has a worker of its own, and never sleeps. After a failure it ends, and notes
 is to start the next.
 """
 
-import random
 import time
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import chain
 
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
 
 from translation import connections, drafts, jobs, outside, versions
 from translation.adapters.errors import Misconfigured, NoTranslation, Outage, Rejected, Throttled
@@ -26,7 +23,6 @@ AHEAD: dict[str, int] = {System.Service.LIBRETRANSLATE: 200, System.Service.CHAT
 REQUEST_SECONDS = 120.0
 TURN_SECONDS = 60.0  # after which other services get a chance at the thread
 PUBLISH_SECONDS = 2.0
-FIRST_WAIT, LONGEST_WAIT, HOUR = 5.0, 900.0, 3600.0  # seconds
 SUSPICIOUS = 2  # outages in a row, after which the text may be to blame
 MOST_REFUSALS = 20  # in a row
 
@@ -58,14 +54,10 @@ def draft_upcoming(run: Run) -> str:
     try:
         turn.take()
     except Misconfigured as error:
-        # A quota is renewed and a ban lifted without anybody's help.
-        _put_off(system, f"{error} It is tried again in an hour, or when it is saved.", HOUR)
+        outside.note_failure(system, error, str(error))
         raise InputError(system.trouble) from None
     except (Outage, Throttled) as error:
-        wait = min(FIRST_WAIT * 2 ** min(system.failures, 10), LONGEST_WAIT)
-        wait = max(wait, error.seconds if isinstance(error, Throttled) else 0)
-        wait *= random.uniform(1, 1.2)
-        _put_off(system, f"{error} It is tried again in {wait:,.0f} seconds.", wait)
+        outside.note_failure(system, error, str(error))
         return f"{turn} {system.trouble}"
     finally:
         turn.publish()
@@ -94,6 +86,8 @@ class _Turn:
             if time.monotonic() - self._published > PUBLISH_SECONDS:
                 self.publish()
             self._run.progress(str(self))
+        if self._system.trouble:  # which a page met, since nothing was waiting to be asked
+            _require_working(self._system)
         _recovered(self._system)
 
     def publish(self) -> None:
@@ -172,14 +166,9 @@ def _stop_if_hopeless(system: System, refusal: str) -> None:
     latest = list(answers[:MOST_REFUSALS])
     if len(latest) == MOST_REFUSALS and not any(latest):
         advice = "Nothing more is sent until the system is saved."
-        _put_off(system, f"No translation came {MOST_REFUSALS} times in a row. {refusal} {advice}")
+        trouble = f"No translation came {MOST_REFUSALS} times in a row. {refusal} {advice}"
+        outside.put_off(system, trouble)
         raise InputError(system.trouble)
-
-
-def _put_off(system: System, trouble: str, seconds: float | None = None) -> None:
-    system.trouble, system.failures = trouble, system.failures + 1
-    system.due_at = None if seconds is None else timezone.now() + timedelta(seconds=seconds)
-    system.save(update_fields=["trouble", "failures", "due_at"])
 
 
 def _recovered(system: System) -> None:

@@ -20,6 +20,8 @@ from translation.models import Job, Project, Reference, Sentence, Translation, U
 BATCH = 900  # old SQLite takes 999 parameters in a query
 PROGRESS_EVERY = 20  # batches
 Role = Upload.Role
+TRANSLATED = Role.HELD_OUT, Role.CORRECTIONS  # each sentence must come with a translation
+OFFERED = Role.REFERENCES, Role.OUTPUT  # to volunteers
 # A model may have learned what is now held out.
 _FOLLOW_UPS: dict[str, str] = {Role.HELD_OUT: Job.Kind.UPDATE, Role.CORRECTIONS: Job.Kind.RETRAIN}
 
@@ -47,7 +49,7 @@ class Report:
 
 def import_files(project: Project, readings: Sequence[Reading], **options: Any) -> Report:
     for reading in readings:
-        reading.translated = options.get("role") in {Role.HELD_OUT, Role.CORRECTIONS}
+        reading.translated = options.get("role") in TRANSLATED
     report = import_entries(project, chain.from_iterable(readings), **options)
     report.left_out += sum((reading.left_out for reading in readings), Counter())
     return report
@@ -85,16 +87,29 @@ def import_entries(
     return work.report
 
 
+class SystemNames:
+    """Says whose output each entry is: the name that a curator gave, or else the file's."""
+
+    def __init__(self, given: str) -> None:
+        self._given, self._in_file = given, set[str]()
+
+    def of(self, entry: Entry) -> str:
+        self._in_file.add(entry.system)
+        if self._given and len(self._in_file) > 1:
+            listed = " and ".join(map(repr, sorted(self._in_file)))
+            raise InputError(f"The file has the output of {listed}; import it without one name.")
+        return self._given or entry.system or "imported"
+
+
 class _Import:
     """What comes with a new sentence is hidden with it. What comes for an old one has to wait."""
 
     def __init__(self, project: Project, role: str, system: str) -> None:
-        self.project, self.role, self.system_name = project, role, system
+        self.project, self.role, self.names = project, role, SystemNames(system)
         self.report = Report()
-        self.selects = role in {Role.REFERENCES, Role.OUTPUT}
+        self.selects = role in OFFERED
         self.samples = self.selects and project.sample_size is not None
         self.systems: dict[str, int] = {}
-        self.named: set[str] = set()  # the systems as the file has them
         self.has_output, self.outputs_read = False, 0
         self.last_old = Sentence.objects.aggregate(last=Max("pk", default=0))["last"]
 
@@ -143,11 +158,7 @@ class _Import:
             self._store(references, outputs)
 
     def _system(self, entry: Entry) -> int:
-        self.named.add(entry.system)
-        if self.system_name and len(self.named) > 1:
-            listed = " and ".join(map(repr, sorted(self.named)))
-            raise InputError(f"The file has the output of {listed}; import it without one name.")
-        name = self.system_name or entry.system or "imported"
+        name = self.names.of(entry)
         if name not in self.systems:
             self.systems[name] = curation.imported_system(self.project, name).pk
         return self.systems[name]

@@ -1,11 +1,17 @@
 """Setting up systems that translate elsewhere, and saying when a service is next to be asked."""
 
+import random
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from translation import jobs, versions
+from translation.adapters.errors import Misconfigured, Throttled
 from translation.models import Job, ModelVersion, Project, Reference, System
+
+FIRST_WAIT, LONGEST_WAIT, HOUR = 5.0, 900.0, 3600.0  # seconds
 
 
 def services() -> QuerySet[System]:
@@ -42,6 +48,23 @@ def reconsider(project: Project) -> None:
 def wake(systems: QuerySet[System]) -> None:
     """There may be something to ask. A service that is in trouble keeps its appointment."""
     systems.filter(trouble="", due_at=None).update(due_at=timezone.now())
+
+
+def note_failure(system: System, error: Exception, message: str) -> None:
+    """Leave a service alone for as long as its error calls for, and show curators the message."""
+    if isinstance(error, Misconfigured):
+        # A quota is renewed and a ban lifted without anybody's help.
+        put_off(system, f"{message} It is tried again in an hour, or when it is saved.", HOUR)
+        return
+    wait = min(FIRST_WAIT * 2 ** min(system.failures, 10), LONGEST_WAIT)
+    wait = max(wait, error.seconds if isinstance(error, Throttled) else 0) * random.uniform(1, 1.2)
+    put_off(system, f"{message} It is tried again in {wait:,.0f} seconds.", wait)
+
+
+def put_off(system: System, trouble: str, seconds: float | None = None) -> None:
+    system.trouble, system.failures = trouble, system.failures + 1
+    system.due_at = None if seconds is None else timezone.now() + timedelta(seconds=seconds)
+    system.save(update_fields=["trouble", "failures", "due_at"])
 
 
 def resume(systems: QuerySet[System]) -> None:

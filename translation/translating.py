@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from translation import curation, drafting, drafts, outside, versions
-from translation.decoding import Line, UntranslatableError, is_fixed, line
+from translation.decoding import Line, UntranslatableError, fixed_pair, is_fixed, line, require_pair
 from translation.engine.errors import DamagedModel, InputError
 from translation.engine.output import Origin, Output
+from translation.engine.recipe_names import LAYER
 from translation.engine.text.normalise import normalise
 from translation.jobs import Run
 from translation.models import Job, ModelVersion, Sentence, System, Translation, Turn
@@ -28,6 +29,8 @@ def translate_pending(run: Run) -> str:
         if training.filter(system__project=system.project).exists():
             return "Translating begins when the baseline has been trained."
         raise InputError(versions.no_model(system))
+    if fixed and not system.outside and fixed_pair() != system.project.langs:
+        return _stand_down(system)
     current = current or outside.start(system)
     # What real Moses or a file says is not the work of a baseline of ours.
     version = None if fixed and not system.service and current.baseline is None else current
@@ -48,6 +51,16 @@ def translate_pending(run: Run) -> str:
     if outcomes["set aside"]:
         summary += f" Set {outcomes['set aside']:,} aside."
     return summary
+
+
+def _stand_down(system: System) -> str:
+    """Take back what a fixed decoder of another pair wrote before its languages were known."""
+    theirs = system.translations.filter(Q(version=None) | Q(version__recipe=LAYER))
+    drafts.take_back(system, Sentence.objects.filter(pk__in=theirs.values("sentence")))
+    system.drafts.all().delete()
+    if not system.rivals().exists():
+        require_pair(system.project.langs)
+    return "The decoder has other languages, so only the project's other systems translate."
 
 
 def _pending(system: System, version: ModelVersion | None) -> Iterator[Sentence]:

@@ -20,12 +20,14 @@ from translation.jobs import Run
 from translation.models import Job, Upload
 
 PREVIEWED = 20
-NEEDING_TRANSLATIONS = Upload.Role.CORRECTIONS, Upload.Role.HELD_OUT, Upload.Role.BASELINE
+CHECKED = 200_000  # sentences, which take a page a few seconds to read
 
 
 class Preview(NamedTuple):
     entries: list[Entry]
     alignment: Aligned | None
+    checked: int  # how many sentences were read without a fault
+    whole: bool  # whether those are all
 
 
 @contextmanager
@@ -48,10 +50,23 @@ def _reading(upload: Upload) -> Iterator[Reading]:
 
 
 def preview(upload: Upload) -> Preview:
+    """Read the file as its job will, so that a fault shows before the curator confirms."""
+    first, found, checked = list[Entry](), False, 0
     with _reading(upload) as reading:
-        reading.translated = upload.align and upload.role in NEEDING_TRANSLATIONS
+        aligned_corpus = upload.align and upload.role == Upload.Role.BASELINE
+        reading.translated = upload.role in importing.TRANSLATED or aligned_corpus
+        systems = importing.SystemNames(upload.system)
+        for checked, entry in enumerate(islice(reading, CHECKED + 1), start=1):
+            if checked <= PREVIEWED:
+                first.append(entry)
+            if entry.output and upload.role in importing.OFFERED:
+                systems.of(entry)
+            found |= bool(entry.target or (entry.output and upload.role == Upload.Role.OUTPUT))
+        whole = checked <= CHECKED
+        if whole and not found and upload.role in {Upload.Role.OUTPUT, Upload.Role.BASELINE}:
+            raise InputError(f"{reading.spec} holds no translations into {reading.langs[1]}")
         return Preview(
-            list(islice(reading, PREVIEWED)), reading.alignment if upload.align else None
+            first, reading.alignment if upload.align else None, min(checked, CHECKED), whole
         )
 
 

@@ -1,5 +1,7 @@
 """How a service fails. Curators read these messages, so none holds a key or an address."""
 
+import re
+
 from translation.moses.client import DecoderFault, DecoderUnavailable
 
 
@@ -27,3 +29,8 @@ class Rejected(DecoderFault):
 
 class NoTranslation(DecoderFault):
     """The service answered, with something else than a translation."""
+
+
+def unquoted(error: Exception) -> str:
+    """The message without the service's own words, which may repeat the text that it was sent."""
+    return re.sub(r"(\(HTTP \d+): .*\)", r"\1)", str(error), flags=re.DOTALL)
