@@ -69,7 +69,7 @@ def import_entries(
     `last_word` runs in the transaction that commits, and can still call the import off.
     """
     entries = iter(entries)
-    with staging.staged(project):
+    with staging.staged(project, progress):
         work = _Import(project, role, system)
         for number, batch in enumerate(iter(lambda: list(islice(entries, BATCH)), []), start=1):
             work.stage(batch)

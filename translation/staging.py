@@ -6,8 +6,9 @@ at any point, the scheduler or the next import settles what it left.
 """
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -18,6 +19,7 @@ from translation.models import Job, Project, Reference, Sentence, Translation, U
 
 CHUNK = 10_000
 PAUSE = 0.11  # seconds; a writer who waits for SQLite tries again every tenth of a second
+TRIES_A_REPORT = 500  # while waiting for another import
 Status = Sentence.Status
 
 
@@ -26,15 +28,33 @@ def hidden(project: Project) -> QuerySet[Sentence]:
 
 
 @contextmanager
-def staged(project: Project) -> Iterator[None]:
+def staged(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
     """The block writes hidden sentences, and ends with `commit`. One runs at a time a project."""
-    with locks.exclusive(f"import-{project.pk}", wait=True):
+    with _turn(project, progress):
         _settle(project)
         UnsettledImport.objects.create(project=project)
         try:
             yield
         finally:
             _settle(project)
+
+
+def no_other_import(project_id: int) -> AbstractContextManager[bool]:
+    """Keep imports out of the project in the block. Yields False if one is under way."""
+    return locks.exclusive(f"import-{project_id}", wait=False)
+
+
+@contextmanager
+def _turn(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
+    """Wait by trying, since a job that is silent behind a long import would be taken for hung."""
+    for tries in count(1):
+        with no_other_import(project.pk) as ours:
+            if ours:
+                yield
+                return
+        if tries % TRIES_A_REPORT == 1:
+            progress("Waiting for another import into the project")
+        time.sleep(PAUSE)
 
 
 def commit(project: Project, follow_up: str = "") -> None:
@@ -44,7 +64,7 @@ def commit(project: Project, follow_up: str = "") -> None:
 
 def settle_abandoned() -> None:
     for unsettled in UnsettledImport.objects.select_related("project"):
-        with locks.exclusive(f"import-{unsettled.project_id}", wait=False) as abandoned:
+        with no_other_import(unsettled.project_id) as abandoned:
             if abandoned:
                 _settle(unsettled.project)
 

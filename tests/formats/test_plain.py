@@ -50,9 +50,23 @@ def test_gzip_is_unpacked_and_a_cut_one_is_refused(tmp_path):
         plain.read_lines(tmp_path / "f.gz")
 
 
-def test_other_windows_code_pages_are_read():
-    lines = ["Завтра будет сильный дождь.", "Возьми с собой зонт."]
-    assert plain.read_stream(io.BytesIO("\n".join(lines).encode("cp1251")), "f") == lines
+@pytest.mark.parametrize(
+    ("encoding", "lines"),
+    [
+        ("cp1250", ["Jutro będzie padał silny deszcz.", "Weź ze sobą parasol, proszę."]),
+        ("cp1250", ["Zítra bude silně pršet.", "Vezmi si s sebou deštník."]),
+        ("cp1250", ["Holnap erős eső lesz.", "Vigyél magaddal esernyőt, és öltözz melegen."]),
+        ("cp1251", ["Завтра будет сильный дождь.", "Возьми с собой зонт."]),
+        ("cp1252", ["Á morgun verður mikil rigning.", "Taktu regnhlíf með þér."]),
+        ("cp1252", ["Amanhã vai chover muito.", "Não te esqueças do guarda-chuva."]),
+        ("cp1254", ["Yarın şiddetli yağmur yağacak.", "Şemsiyeni yanına almayı unutma."]),
+        ("cp1257", ["Rīt būs stiprs lietus.", "Paņem līdzi lietussargu, lūdzu."]),
+        ("cp874", ["พรุ่งนี้ฝนจะตกหนัก", "อย่าลืมนำร่มไปด้วย"]),
+        ("cp950", ["明天會下大雨，請記得帶雨傘。", "我們今天在家裡吃飯。"]),
+    ],
+)
+def test_other_windows_code_pages_are_read(encoding, lines):
+    assert plain.read_stream(io.BytesIO("\n".join(lines).encode(encoding)), "f") == lines
 
 
 @pytest.mark.parametrize("data", [bytes(range(256)), "\n".join(LINES).encode() + b"\xc3"])
@@ -67,3 +81,33 @@ def test_the_limit_is_on_the_unpacked_size(tmp_path, monkeypatch, name, pack):
     (tmp_path / name).write_bytes(pack(b"a" * 1001))
     with pytest.raises(InputError, match="more than 1,000 bytes"):
         plain.read_lines(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("Hyvää päivää.\n".encode() * 30 + "Hyvää yötä.".encode("cp1252"), "line 31: "),
+        ("Hyvää yötä.\n".encode("cp1252") * 30 + "Yksi pää.".encode(), "UTF-8 on line 31;"),
+        ("Hyvää yötä.\n".encode("cp1252") * 30 + "Да.".encode(), "UTF-8 on line 31;"),
+        (("Hyvää päivää.\t".encode() + "Grüß dich.\n".encode("cp1252")) * 30, "line 1: "),
+        ("Завтра будет дождь.\n".encode("cp1251") * 30 + "Зонт.".encode(), "UTF-8 on line 31;"),
+        ("明天会下大雨。\n".encode("gb18030") * 30 + "请带上雨伞。".encode(), "line 31"),
+    ],
+    ids=["last line", "first lines", "another script", "a column", "Cyrillic", "Chinese"],
+)
+@pytest.mark.parametrize("block", [200, plain.BLOCK])
+def test_a_file_that_mixes_utf8_with_a_code_page_is_refused(monkeypatch, content, fault, block):
+    monkeypatch.setattr(plain, "BLOCK", block)
+    with pytest.raises(InputError, match=fault):
+        plain.read_stream(io.BytesIO(content), "f")
+
+
+@pytest.mark.parametrize(
+    ("lines", "encoding"),
+    [
+        (["„Viele Grüße und einen Gruß“, sagte sie.", "Schön wär’s."], "cp1252"),
+        (["明天会下大雨，请带上雨伞。", "我们今天在家里吃饭。", "联通", "路"], "gb18030"),
+    ],
+)
+def test_bytes_that_are_utf8_by_chance_are_read_in_their_code_page(lines, encoding):
+    assert plain.read_stream(io.BytesIO("\n".join(lines).encode(encoding)), "f") == lines

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,8 +20,11 @@ BLOCK = 1024**2  # the first one tells the encoding
 # library misreads short Finnish files.
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "cp949", "cp950", "gb18030"),
 ]
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]{2,}")
+_LATIN_WORD = re.compile("[A-Za-z][À-ž]|[À-ž][a-z]")
 
 Stream = IO[bytes] | gzip.GzipFile
 NamedLines = tuple[str, list[str]]  # a file's name, for messages, and its lines
@@ -72,7 +76,37 @@ def _lines(stream: Stream, name: str) -> Iterator[str]:
         block, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=BLOCK + 1
     )
     encoding = (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
-    return _decoded(block, stream, encoding, name)
+    found = _decoded(block, stream, encoding, name)
+    return found if encoding.lower().startswith("utf") else _unmixed(found, block, encoding, name)
+
+
+def _unmixed(found: Iterator[str], block: bytes, code_page: str, name: str) -> Iterator[str]:
+    """Refuse a file that is partly UTF-8, since the code page would garble that part."""
+    for number, line in enumerate(found, start=1):
+        if not line.isascii() and _has_utf8(line.encode(code_page), code_page):
+            first = block.decode("utf-8", "replace").partition("\ufffd")[0]
+            stray = max(first.count("\n"), first.count("\r")) + 1
+            raise InputError(
+                f"{name}, line {stray:,}: this is not UTF-8, but there is UTF-8 on line "
+                f"{number:,}; save each part as UTF-8 before joining them"
+            )
+        yield line
+
+
+def _has_utf8(line: bytes, code_page: str) -> bool:
+    """Whether the line is UTF-8, or has a letter that is. Mere chance must not count."""
+    whole = _as_utf8(line)
+    if "125" not in code_page:  # East Asian pages, whose short words are often valid UTF-8
+        return bool(whole) and (len(line) - len(whole) > 5 or bool(_LATIN_WORD.search(whole)))
+    letters = "".join(map(_as_utf8, _BEYOND_ASCII.findall(line)))
+    return bool(whole or letters.encode(code_page, "ignore"))
+
+
+def _as_utf8(data: bytes) -> str:
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return ""
 
 
 def _decoded(block: bytes, stream: Stream, encoding: str, name: str) -> Iterator[str]:
