@@ -43,7 +43,7 @@ def latest_models() -> Apps:
 def models_after(plan: list[Migration]) -> Apps:
     """The models as these migrations leave them."""
     nodes = [(each.app_label, each.name) for each in plan]
-    return MigrationLoader(None).project_state(nodes).apps  # type: ignore[arg-type]
+    return MigrationLoader(None).project_state(nodes).apps
 
 
 def pending_migrations() -> list[Migration]:
