@@ -92,7 +92,7 @@ def add_history(
             _repeat(review, done, round_id=f"1 + (n - 1) / {ROUND}", correction=correction, **links)
             its_digest = f"(SELECT digest FROM {Sentence._meta.db_table} WHERE id = n)"
             _repeat(Sighting(), done, volunteer_id=author, digest=its_digest)
-            scores.recount(Volunteer.objects.all())
+            scores.recount(project, list(Volunteer.objects.values_list("pk", flat=True)))
         if not sqlite:
             cursor.execute("VACUUM ANALYZE")  # as its daemon would have by now
     return project

@@ -60,7 +60,8 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
 
     def signup(self, request: HttpRequest, user: Volunteer) -> None:
         user.invitation = joining.invitation(request)
-        _save_personal(user, self.cleaned_data, "invitation")
+        user.stranger = bool(settings.SITE_URL) and user.invitation is None
+        _save_personal(user, self.cleaned_data, "invitation", "stranger")
         joining.record_consent(user)
 
 

@@ -12,6 +12,7 @@ from django.utils.http import urlsafe_base64_encode
 
 from feedback import moderation, pool
 from feedback.models import Review, Token, Volunteer
+from translation import changes
 
 _ACCOUNT = (
     *("username", "first_name", "last_name", "email", "date_joined", "last_login", "skills"),
@@ -72,13 +73,11 @@ def is_last_admin(volunteer: Volunteer) -> bool:
 @transaction.atomic
 def delete(volunteer: Volunteer, *, with_work: bool) -> None:
     """Their work either goes too, or stays under an account that says nothing about anyone."""
+    changes.lock_alone(moderation.every_project())
     row = Volunteer.objects.filter(pk=volunteer.pk)
     volunteer = row.select_for_update().get()
     if with_work:
-        moderation.set_excluded(row, True)  # which frees their places, and has the models unlearn
-        volunteer.flags.all().delete()
-        volunteer.suggestions.all().delete()
-        volunteer.rounds.all().delete()
+        moderation.erase_work(volunteer)
         row.delete()
         return
     for review in volunteer.reviews.select_for_update().filter(finished_at=None):
@@ -91,7 +90,7 @@ def delete(volunteer: Volunteer, *, with_work: bool) -> None:
     volunteer.memberships.all().delete()
     volunteer.groups.clear()
     volunteer.user_permissions.clear()
-    kept = ("pk", "trusted", "excluded", "licence", "consented_at")
+    kept = ("pk", "trusted", "excluded", "stranger", "licence", "consented_at")
     blank = Volunteer(
         username=f"deleted-{secrets.token_hex(6)}",
         is_active=False,

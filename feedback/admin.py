@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from feedback import admin_community, admin_people, admin_ratings, moderation  # noqa: F401
+from feedback import admin_community, admin_people, admin_ratings, moderation, standing  # noqa: F401
+from feedback.admin_contributors import yes_or_no
 from feedback.models import Contributor, Flag, Review, Suggestion
 from feedback.templatetags.sentences import changed_from
 from translation.admin_base import ReadOnlyAdmin, count, link, shortened
@@ -36,7 +37,7 @@ class FlagAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Dismiss, and keep the sentences", permissions=["act"])
     def dismiss(self, request: HttpRequest, flags: QuerySet[Flag]) -> None:
-        self.message_user(request, f"Dismissed {count(moderation.dismiss(flags), 'open flag')}.")
+        self.message_user(request, f"Dismissed {count(moderation.dismiss(flags), 'flag')}.")
 
 
 class CorrectionForm(forms.ModelForm[Review]):
@@ -66,6 +67,13 @@ class DecisionFilter(admin.SimpleListFilter):
         if self.value() == "none":
             return queryset.filter(decision="").exclude(correction="")
         return queryset.filter(decision=self.value()) if self.value() else queryset
+
+
+_BY_AUTHOR = [
+    yes_or_no("trusted", "trusted author", standing.trusted),
+    yes_or_no("excluded", "excluded author", standing.excluded),
+    yes_or_no("standing", "author with standing", standing.has_standing),
+]
 
 
 def _as_corrected(output: str, correction: str) -> str:
@@ -98,7 +106,7 @@ class ReviewAdmin(DecidingAdmin):
     fieldsets = [(None, {"fields": _SHOWN}), ("Times", {"fields": _TIMES, "classes": ["collapse"]})]
     readonly_fields = [name for name in (*_SHOWN, *_TIMES) if name != "correction"]
     list_display = ["source", "changes", "intelligibility", "accuracy", "volunteer", "decision"]
-    list_filter = [DecisionFilter, "step", "volunteer__trusted", "volunteer__excluded"]
+    list_filter = [DecisionFilter, "step", *_BY_AUTHOR]
     list_select_related = ["sentence", "translation", "volunteer"]
     search_fields = ["correction"]
     search_help_text = (
@@ -147,7 +155,7 @@ class ReviewAdmin(DecidingAdmin):
 class SuggestionAdmin(DecidingAdmin):
     decide = staticmethod(moderation.decide_suggestions)
     list_display = ["sentence", "changes", "project", "volunteer", "decision", "replaced"]
-    list_filter = [DecisionFilter, "replaced", "volunteer__trusted", "volunteer__excluded"]
+    list_filter = [DecisionFilter, "replaced", *_BY_AUTHOR]
     list_select_related = ["project", "volunteer"]
     search_fields = ["source", "correction", "volunteer__username"]
     actions = ["accept", "reject", "undecide"]

@@ -1,86 +1,25 @@
-"""The admin's pages for people: accounts, a project's contributors, and roles."""
+"""The admin's pages for people: accounts and roles."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
-from django.utils.html import format_html
 
-from feedback import accounts, moderation, reputation, roles
-from feedback.models import Contributor, Membership, Round, Suggestion, Volunteer
-from translation.admin_base import ReadOnlyAdmin, count
-from translation.admin_lists import ProjectAdminBase, curated
+from feedback import accounts, reputation, roles
+from feedback.admin_contributors import Decisions, worked_in
+from feedback.models import Membership, Volunteer
+from translation.admin_lists import ProjectAdminBase
 from translation.models import Project
 
 # Only the actions change these, because the pool, the scores and the models have to follow.
-_STANDING = ("trusted", "excluded", "reputations")
+_STANDING = ("trusted", "excluded", "stranger", "reputations")
 _OWN = ("skills", "licence", "consented_at", "listed", "invitation")
 
 admin.site.unregister(Group)  # roles say who may do what
-
-
-def _worked_in(projects: QuerySet[Project]) -> Q:
-    own = {"volunteer": OuterRef("pk"), "project__in": projects}
-    return Q(Exists(Round.objects.filter(**own))) | Q(Exists(Suggestion.objects.filter(**own)))
-
-
-class Standing:
-    """Standing holds in every project, so it takes a curator of all that someone has worked in."""
-
-    def _decide(self, request: HttpRequest, people: QuerySet[Any], change: Any, done: str) -> None:
-        elsewhere = _worked_in(Project.objects.exclude(pk__in=curated(request)))
-        for person in people.filter(elsewhere):
-            messages.error(request, f"{person} works in other projects too: ask an administrator.")
-        changed = change(people.filter(~elsewhere))
-        messages.info(request, f"{done} {count(changed, 'volunteer')}.")
-
-    @admin.action(description="Trust: their corrections take effect at once", permissions=["act"])
-    def trust(self, request: HttpRequest, people: QuerySet[Any]) -> None:
-        self._decide(request, people, lambda each: moderation.set_trusted(each, True), "Trusted")
-
-    @admin.action(description="Stop trusting", permissions=["act"])
-    def distrust(self, request: HttpRequest, people: QuerySet[Any]) -> None:
-        done = "Stopped trusting"
-        self._decide(request, people, lambda each: moderation.set_trusted(each, False), done)
-
-    @admin.action(description="Exclude, with all their work", permissions=["act"])
-    def exclude_work(self, request: HttpRequest, people: QuerySet[Any]) -> None:
-        self._decide(request, people, lambda each: moderation.set_excluded(each, True), "Excluded")
-
-    @admin.action(description="Undo exclusion", permissions=["act"])
-    def readmit(self, request: HttpRequest, people: QuerySet[Any]) -> None:
-        done = "Readmitted"
-        self._decide(request, people, lambda each: moderation.set_excluded(each, False), done)
-
-
-@admin.register(Contributor)
-class ContributorAdmin(Standing, ReadOnlyAdmin):
-    fields = ["username", "points", "trusted", "excluded", "skills", "date_joined"]
-    list_display = ["username", "points", "trusted", "excluded", "date_joined"]
-    search_fields = ["username"]
-    actions = ["trust", "distrust", "exclude_work", "readmit"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        projects = curated(request)
-        total = Sum("scores__points", filter=Q(scores__project__in=projects), default=0)
-        return Contributor.objects.filter(_worked_in(projects)).annotate(total=total)
-
-    @admin.display(ordering="total")
-    def points(self, person: Any) -> str:
-        query = urlencode({"q": f"@{person.username}"})
-        listing = reverse("admin:feedback_review_changelist")
-        return format_html(
-            '<a href="{}?{}">{}</a>', listing, query, count(person.total, "correction")
-        )
-
-    def get_list_filter(self, request: HttpRequest) -> Any:
-        return ["trusted", "excluded"]
 
 
 class MembershipForm(forms.ModelForm[Membership]):
@@ -117,7 +56,7 @@ class MembershipAdmin(ProjectAdminBase):
 
 
 @admin.register(Volunteer)
-class VolunteerAdmin(Standing, UserAdmin[Volunteer]):
+class VolunteerAdmin(Decisions, UserAdmin[Volunteer]):
     list_display = ["username", "trusted", "excluded", "is_staff", "date_joined"]
     list_filter = ["trusted", "excluded", "is_staff", "is_active"]
     readonly_fields = (*_STANDING, *_OWN, "last_login", "date_joined")
@@ -140,7 +79,7 @@ class VolunteerAdmin(Standing, UserAdmin[Volunteer]):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Refuses at once, where Django would first load all their work."""
         busy = Volunteer.objects.filter(
-            _worked_in(Project.objects.all()), pk__in=[v.pk for v in objs]
+            worked_in(Project.objects.all()), pk__in=[v.pk for v in objs]
         )
         if work := [f"The work of {each}, whom you can exclude instead" for each in busy]:
             return [], {}, set(), work

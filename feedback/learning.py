@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from feedback import corrections
+from feedback import teaching
 from feedback.models import Review
 from translation import jobs, outside, versions
 from translation.models import Job, ModelVersion, Project, System
@@ -68,4 +68,4 @@ def _active(job: Job | None) -> bool:
 def _corrections_wanted(project: Project, last: Job | None) -> int:
     """Counted from the last run whatever came of it, so that a failure is not repeated forever."""
     since = (last.started_at or last.created_at) if last else None
-    return project.retrain_after - corrections.count_since(project, since, project.retrain_after)
+    return project.retrain_after - teaching.count_since(project, since, project.retrain_after)

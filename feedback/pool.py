@@ -1,7 +1,8 @@
 """The shared pool of translations, and volunteers' claims on them.
 
-`Translation.claims` counts reviews that stand or are under way. A review is under way while it
-has a `claim_expires_at`. This module is the only writer of both.
+`Translation.claims` counts reviews that are under way, and those that earn a point unless their
+author has failed their trial. A review is under way while it has a `claim_expires_at`. This module
+is the only writer of both.
 """
 
 import random
@@ -14,8 +15,9 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from feedback import prepared, sightings
-from feedback.models import STANDING, CheckItem, Review, Round
+from feedback import prepared, sightings, standing
+from feedback.models import CheckItem, Review, Round
+from translation import changes
 from translation.models import Project, Translation, Turn
 
 CLAIM_LASTS = timedelta(hours=1)
@@ -32,7 +34,8 @@ def claim(round: Round) -> Review | None:
     sentence_id, turn = first[0]
     rivals = _translations_of(sentence_id)
     chosen = _balancing(round, [each for each in rivals if each.turn == turn])
-    _take(chosen.pk, _quota(project, chosen))
+    chosen.quota = _quota(project, chosen)
+    _take(chosen.pk, chosen.quota)
     if uncovered := [each.pk for each in rivals if each != chosen and not each.covered]:
         Translation.objects.filter(pk__in=uncovered).update(covered=True)
     return _begin(round, chosen)
@@ -53,7 +56,7 @@ def _first_due(project_id: int, volunteer_id: int, limit: int) -> QuerySet[Trans
 
 @prepared.rows
 def _translations_of(sentence_id: int) -> QuerySet[Translation]:
-    return _available().filter(sentence=sentence_id).select_related("sentence")
+    return _available().filter(sentence=sentence_id, in_pool=True).select_related("sentence")
 
 
 @prepared.update
@@ -137,21 +140,19 @@ def release(review: Review) -> None:
 
 def release_expired() -> None:
     expired = Review.objects.filter(claim_expires_at__lt=timezone.now())
-    for pk in list(expired.values_list("pk", flat=True)):
+    for pk, project_id in list(expired.values_list("pk", "project")):
         with transaction.atomic():
+            changes.hold(project_id)
             if review := expired.select_for_update(no_key=True).filter(pk=pk).first():
                 release(review)
                 review.save(update_fields=["claim_expires_at"])
 
 
 def recount(reviews: QuerySet[Review]) -> None:
-    """Count their translations' claims afresh, after a curator has changed which reviews stand."""
+    """Count their translations' claims afresh. The caller has the project to itself."""
     translations = Translation.objects.filter(pk__in=reviews.values("translation"))
-    # Locked first, so that the count below sees every claim that got in before it.
-    list(translations.order_by("pk").select_for_update(no_key=True).values_list("pk"))
-    holding = Review.objects.filter(
-        STANDING | ~Q(claim_expires_at=None), translation=OuterRef("pk")
-    )
+    holds = (standing.earning() & ~standing.failed()) | ~Q(claim_expires_at=None)
+    holding = Review.objects.filter(holds, translation=OuterRef("pk"))
     claims = holding.values("translation").annotate(count=Count("pk")).values("count")
     translations.update(claims=Coalesce(Subquery(claims), 0))
     _cover(Translation.objects.filter(sentence__in=reviews.values("sentence")))

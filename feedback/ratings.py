@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 from django.db.models import Avg, QuerySet
 
+from feedback import standing
 from feedback.models import Review
 from feedback.scales import SCALES
 from translation.analysis.summaries import MINIMUM, rank_sum
@@ -46,8 +47,8 @@ class Contest:
 
 def counted(reviews: QuerySet[Review]) -> QuerySet[Review]:
     """Those whose ratings count."""
-    standing = reviews.filter(translation__in_pool=True, volunteer__excluded=False)
-    return standing.exclude(step=Review.Step.FLAGGED)
+    kept = reviews.filter(~standing.excluded(), translation__in_pool=True)
+    return kept.exclude(step=Review.Step.FLAGGED)
 
 
 def of_second_round(second_round: SecondRound) -> list[Contest]:

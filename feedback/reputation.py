@@ -11,8 +11,9 @@ from itertools import chain, groupby
 from statistics import fmean
 from typing import Any
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
+from feedback import standing
 from feedback.models import Review, Volunteer, Vote
 from translation.models import Project
 
@@ -29,25 +30,25 @@ Evidence = Iterator[tuple[int, float]]  # a volunteer's id, and an amount for or
 
 def reputations(project: Project) -> dict[int, float]:
     """By volunteer id, a weight between 0 and 2. Anyone who is missing is ordinary."""
-    reviews = project.reviews.filter(step=Review.Step.DONE, volunteer__excluded=False)
+    reviews = project.reviews.filter(~standing.excluded(), step=Review.Step.DONE)
+    people = Volunteer.objects.filter(standing.trusted(project.pk, "pk"))
+    trusted = set(people.values_list("pk", flat=True))
     good: defaultdict[int, float] = defaultdict(lambda: PRIOR)
     bad: defaultdict[int, float] = defaultdict(lambda: PRIOR)
     evidence = (
-        _trust(),
+        ((volunteer, TRUST) for volunteer in trusted),
         _decisions(reviews),
-        _decisions(project.suggestions.filter(volunteer__excluded=False)),
-        _agreement(reviews),
+        _decisions(project.suggestions.filter(~standing.excluded())),
+        _agreement(reviews.filter(standing.has_standing(), kind=Review.Kind.ORDINARY)),
         _checks(project),
         _votes(project),
     )
     for volunteer, amount in chain(*evidence):
         (good if amount > 0 else bad)[volunteer] += abs(amount)
-    return {each: 2 * good[each] / (good[each] + bad[each]) for each in {*good, *bad}}
-
-
-def _trust() -> Evidence:
-    for volunteer in Volunteer.objects.filter(trusted=True).values_list("pk", flat=True):
-        yield volunteer, TRUST
+    found = {each: 2 * good[each] / (good[each] + bad[each]) for each in {*good, *bad}}
+    # However people back each other, none of them comes to weigh more than someone who is trusted.
+    highest = max((found[each] for each in found.keys() - trusted), default=ORDINARY)
+    return found | {each: max(found[each], highest) for each in trusted}
 
 
 def _decisions(work: QuerySet[Any]) -> Evidence:
@@ -65,8 +66,13 @@ def _checks(project: Project) -> Evidence:
 
 
 def counted_votes(project: Project) -> QuerySet[Vote]:
-    """Those of people with work of their own that stands."""
-    return Vote.objects.filter(review__project=project, voter__scores__project=project)
+    """Those of people with standing, who also have work of their own or are trusted."""
+    has_points = Q(Exists(project.scores.filter(volunteer=OuterRef("voter"))))
+    return Vote.objects.filter(
+        standing.counts(project.pk, "voter"),
+        has_points | standing.trusted(project.pk, "voter"),
+        review__project=project,
+    )
 
 
 def _votes(project: Project) -> Evidence:

@@ -6,16 +6,20 @@ import secrets
 from django.db import transaction
 from django.db.models import QuerySet
 
+from feedback import consequences
 from feedback.models import Membership, Token, Volunteer
 from translation.models import Project
 
 
-@transaction.atomic
 def grant(project: Project, volunteer: Volunteer, role: str) -> Membership:
-    membership, _ = project.memberships.update_or_create(
-        volunteer=volunteer, defaults={"role": role}
-    )
-    _follow(volunteer)
+    """Give a role, which also gives standing in the project for good."""
+    with consequences.changing([project.pk]) as touched:
+        membership, _ = project.memberships.update_or_create(
+            volunteer=volunteer, defaults={"role": role}
+        )
+        volunteer.participations.update_or_create(project=project, defaults={"had_role": True})
+        _follow(volunteer)
+        touched.people.add(volunteer.pk)
     return membership
 
 

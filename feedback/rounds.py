@@ -9,11 +9,12 @@ from django.db import transaction
 from django.db.models import BigAutoField, QuerySet
 from django.utils import timezone
 
-from feedback import doubts, moderation, pool, prepared, scores
+from feedback import consequences, doubts, pool, prepared, scores, standing
 from feedback.doubts import Doubt
 from feedback.models import Flag, Review, Round, Volunteer
-from translation import versions
-from translation.models import Project, Sentence
+from feedback.standing import Standing
+from translation import changes, versions
+from translation.models import Project
 
 Step = Review.Step
 NEXT_STEP: dict[str, Step] = {
@@ -57,7 +58,7 @@ UNMEASURED = Measured()
 @transaction.atomic
 def start(project: Project, volunteer: Volunteer, size: int) -> Round | None:
     """The volunteer's unfinished round, or a new one, or None if no sentence is left for them."""
-    _admit(volunteer.pk)
+    _admit(project.pk, volunteer.pk)
     rounds = project.rounds.filter(volunteer=volunteer)
     if round := rounds.filter(finished_at=None).first():
         return round
@@ -91,7 +92,7 @@ def answer(
 
     A correction is held back while it raises a doubt that its author has not been `asked` about.
     """
-    trusted = _admit(round.volunteer_id)
+    author = _admit(round.project_id, round.volunteer_id)
     review = _locked(round, review_id)
     if review.step != step:
         stored = getattr(review, step)
@@ -104,10 +105,13 @@ def answer(
             return Result(Outcome.DOUBTED, review, review, raised)
 
     fields = _fill_in(review, value, measured)
+    if author.reads_sources and step != Step.CORRECTION:
+        review.blind = False
+        fields.append("blind")
     if review.step == Step.DONE:
-        pool.keep(review)
+        (pool.release if author.failed else pool.keep)(review)
         scores.add_point(review)
-        if trusted:
+        if author.trusted:
             versions.request_updates(round.project)
     elif review.step != Step.CHECKED:
         pool.renew(review)
@@ -135,34 +139,33 @@ def _fill_in(review: Review, value: int | str, measured: Measured) -> list[str]:
 @transaction.atomic
 def skip(round: Round, review_id: int) -> None:
     """Put another sentence in its place. Any ratings that were given stand."""
-    _admit(round.volunteer_id)
+    _admit(round.project_id, round.volunteer_id)
     _give_up(_locked(round, review_id), Step.SKIPPED)
 
 
-@transaction.atomic
 def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
     """Report the sentence and, unless its review is over, put another in its place."""
-    _admit(round.volunteer_id)
-    review = _locked(round, review_id)
-    _, created = Flag.objects.get_or_create(
-        sentence_id=review.sentence_id,
-        volunteer_id=review.volunteer_id,
-        defaults={"reason": reason, "comment": comment},
-    )
-    _give_up(review, Step.FLAGGED)
-    if created:
-        moderation.follow_flags(Sentence.objects.filter(pk=review.sentence_id))
-    if created and Review.objects.filter(sentence=review.sentence_id, step=Step.DONE).exists():
-        versions.request_updates(round.project)
+    with transaction.atomic():
+        author = _admit(round.project_id, round.volunteer_id)
+        review = _locked(round, review_id)
+        _, created = Flag.objects.get_or_create(
+            sentence_id=review.sentence_id,
+            volunteer_id=review.volunteer_id,
+            defaults={"reason": reason, "comment": comment},
+        )
+        _give_up(review, Step.FLAGGED)
+    if created and author.has_standing:
+        consequences.follow(round.project_id)
     return created
 
 
-def _admit(volunteer_id: int) -> bool:
-    """Whether they are trusted. Locks them, so that a curator's decision cannot come between."""
-    ((excluded, trusted),) = _standing(volunteer_id)
-    if excluded:
+def _admit(project_id: int, volunteer_id: int) -> Standing:
+    """Take the locks that every step begins with, so that no decision can come between."""
+    changes.hold(project_id)
+    author = standing.locked(project_id, volunteer_id)
+    if author.excluded:
         raise ExcludedError
-    return trusted
+    return author
 
 
 def _locked(round: Round, review_id: int) -> Review:
@@ -199,12 +202,6 @@ def _move_on(review: Review, fields: list[str]) -> Review | None:
 @prepared.rows
 def _own_round(volunteer_id: int, round_id: int) -> QuerySet[Round]:
     return Round.objects.filter(pk=round_id, volunteer=volunteer_id).select_related("project")
-
-
-@prepared.rows
-def _standing(volunteer_id: int) -> QuerySet[Volunteer, tuple[bool, bool]]:
-    locked = Volunteer.objects.select_for_update(no_key=True).filter(pk=volunteer_id)
-    return locked.values_list("excluded", "trusted")
 
 
 @prepared.rows

@@ -1,15 +1,14 @@
 """The high-score lists. A finished review is one point, unless a curator has set it aside."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any
 
-from django.db.models import Case, Count, F, IntegerField, Q, QuerySet, When
-from django.db.models.functions import Greatest
+from django.db.models import Case, Count, F, IntegerField, Q, When
 from django.utils import timezone
 
-from feedback import prepared
-from feedback.models import STANDING, Review, Score, Volunteer
+from feedback import prepared, standing
+from feedback.models import Review, Score
 from translation.models import Project
 
 LEADERS = 10
@@ -40,43 +39,41 @@ def this_week() -> date:
 
 def add_point(review: Review) -> None:
     """The caller holds the volunteer's lock."""
-    _give(review.project_id, review.volunteer_id, 1, 1)
-
-
-def _give(project: int, author: int, points: int, lately: int) -> None:
-    week = this_week()
-    if not _raise_score(project, author, points, lately, week.isoformat()) and points > 0:
+    project, author, week = review.project_id, review.volunteer_id, this_week()
+    if not _raise_score(project, author, week.isoformat()):
         Score.objects.create(
-            project_id=project, volunteer_id=author, points=points, week_points=lately, week=week
+            project_id=project, volunteer_id=author, points=1, week_points=1, week=week
         )
 
 
 @prepared.update
-def _raise_score(project: int, author: int, points: int, lately: int, week: str) -> prepared.Update:
-    def plus(before: Any, more: int) -> Greatest:
-        return Greatest(before + more, 0, output_field=IntegerField())
-
+def _raise_score(project: int, author: int, week: str) -> prepared.Update:
     so_far = Case(When(week=week, then=F("week_points")), default=0, output_field=IntegerField())
-    values = {"points": plus(F("points"), points), "week_points": plus(so_far, lately)}
-    return Score.objects.filter(project=project, volunteer=author), {**values, "week": week}
+    values = {"points": F("points") + 1, "week_points": so_far + 1, "week": week}
+    return Score.objects.filter(project=project, volunteer=author), values
 
 
-def recount(volunteers: QuerySet[Volunteer]) -> None:
-    Score.objects.filter(volunteer__in=volunteers).delete()
-    add_points(Review.objects.filter(volunteer__in=volunteers), +1)
-
-
-def add_points(reviews: QuerySet[Review], sign: int) -> None:
-    """Give or take what these reviews earn as they are now. The caller holds the authors' locks."""
+def recount(project: Project, people: Collection[int]) -> None:
+    """Count these people's points afresh. The caller has the project to itself."""
     week = this_week()
     recent = Q(finished_at__gte=timezone.make_aware(datetime.combine(week, time.min)))
-    earned = reviews.filter(STANDING).values_list("project", "volunteer")
-    for project, author, points, lately in earned.annotate(
-        Count("pk"), n=Count("pk", filter=recent)
-    ):
-        _give(project, author, sign * points, sign * lately)
-        if sign < 0:
-            Score.objects.filter(project=project, volunteer=author, points=0).delete()
+    earning = project.reviews.filter(standing.earning(), volunteer__in=people)
+    earned = list(
+        earning.values_list("volunteer").annotate(Count("pk"), n=Count("pk", filter=recent))
+    )
+    stored = project.scores.filter(volunteer__in=people)
+    stored.exclude(volunteer__in=[author for author, *_ in earned]).delete()
+    Score.objects.bulk_create(
+        [
+            Score(
+                project=project, volunteer_id=author, points=points, week=week, week_points=lately
+            )
+            for author, points, lately in earned
+        ],
+        update_conflicts=True,
+        unique_fields=["project", "volunteer"],
+        update_fields=["points", "week", "week_points"],
+    )
 
 
 def high_scores(project: Project, viewer_id: int | None, *, weekly: bool = False) -> HighScores:

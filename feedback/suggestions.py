@@ -5,10 +5,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from feedback import allowance
+from feedback import allowance, standing
 from feedback.models import Suggestion, Volunteer
 from feedback.translator import blindness
-from translation import curation, versions
+from translation import changes, curation, versions
 from translation.engine.errors import InputError
 from translation.models import Project
 
@@ -19,9 +19,11 @@ def suggest(
 ) -> tuple[Suggestion, bool]:
     """Returns it, and whether it is new. It replaces their earlier ones for the same sentence."""
     # Locked, so that neither a second copy nor a curator's decision can come between.
-    author = Volunteer.objects.select_for_update(no_key=True).get(pk=volunteer.pk)
-    if author.excluded:
+    changes.hold(project.pk)
+    status = standing.locked(project.pk, volunteer.pk)
+    if status.excluded:
         raise InputError(_("A curator has stopped this account from reviewing."))
+    author = Volunteer.objects.get(pk=volunteer.pk)
     if author.licence != settings.LICENCE:
         raise InputError(_("Agree to the licence first: %(name)s.") % {"name": settings.LICENCE})
     own = project.suggestions.filter(volunteer=author, source_digest=curation.digest(source))
@@ -42,6 +44,6 @@ def suggest(
     withdrawn = own.filter(replaced=False).update(replaced=True)
     suggestion.replaced, suggestion.finished_at = False, timezone.now()
     suggestion.save()
-    if author.trusted or withdrawn:
+    if status.trusted or (withdrawn and status.has_standing):
         versions.request_updates(project)
     return suggestion, same is None

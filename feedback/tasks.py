@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from celery import shared_task
 from kombu.exceptions import OperationalError as BrokerError
 
-from feedback import corrections, effects, learning, measuring, pool
+from feedback import effects, learning, measuring, pool, teaching
 from translation import (
     damage,
     domains,
@@ -36,7 +36,7 @@ _failing: set[str] = set()  # the parts of the tick whose failure has been logge
 
 
 def _on_corrections(work: Callable[[Run, Sequence[Correction]], str]) -> Callable[[Run], str]:
-    return lambda run: work(run, corrections.for_learning(run.system.project))
+    return lambda run: work(run, teaching.for_learning(run.system.project))
 
 
 WORK: dict[str, Callable[[Run], str]] = {

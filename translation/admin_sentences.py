@@ -28,7 +28,7 @@ class SentenceForm(forms.ModelForm[Sentence]):
     class Meta:
         model = Sentence
         fields = ["project", "text", "document"]
-        help_texts = {"text": "Once it has been seen, a new wording becomes a new sentence."}
+        help_texts = {"text": "Once it has reviews or imported translations, rewording retires it."}
         field_classes = {"text": StoredTextField}
 
     def clean_text(self) -> str:
@@ -37,8 +37,8 @@ class SentenceForm(forms.ModelForm[Sentence]):
             raise forms.ValidationError(f"A sentence has at most {MAX_CHARACTERS:,} characters.")
         project = self.instance.project if self.instance.pk else self.cleaned_data.get("project")
         twins = Sentence.objects.filter(project=project, digest=curation.digest(text))
-        if twins.exclude(pk=self.instance.pk).exists():
-            raise forms.ValidationError("The project already has this sentence.")
+        if twins.exclude(pk__in=curation.wordings(self.instance.pk)).exists():
+            raise forms.ValidationError(curation.DUPLICATE)
         return text
 
 
@@ -79,16 +79,14 @@ class SentenceAdmin(ProjectAdminBase):
         return super().get_queryset(request).exclude(status=Sentence.Status.IMPORTING)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Sentence | None = None) -> list[str]:
-        # The document decides whether it is held out.
+        # A document that is held out bars its sentences from training.
         fixed = ["project", "document", "position", "held_out", "status", "status_reason"]
         return [*fixed, "replaces", "its_reviews"] if obj else []
 
     def response_change(self, request: HttpRequest, obj: Sentence) -> Any:
         if request.path == address(obj):
             return super().response_change(request, obj)
-        self.message_user(
-            request, "The earlier wording had been seen. It is retired, with its reviews."
-        )
+        self.message_user(request, "The other wording is retired, with all that was made of it.")
         return redirect(address(obj))
 
     def get_inlines(self, request: HttpRequest, obj: Sentence | None = None) -> list[Any]:
@@ -97,6 +95,12 @@ class SentenceAdmin(ProjectAdminBase):
     def save_model(self, request: HttpRequest, obj: Sentence, form: Any, change: bool) -> None:
         if "text" in form.changed_data:
             curation.save_sentence(obj)
+
+    def delete_model(self, request: HttpRequest, obj: Sentence) -> None:
+        curation.delete_sentences(Sentence.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Sentence]) -> None:
+        curation.delete_sentences(queryset)
 
     @admin.display(description="Document")
     def within(self, sentence: Sentence) -> str:
@@ -120,5 +124,5 @@ class SentenceAdmin(ProjectAdminBase):
 
     @admin.action(description="Restore selected sentences", permissions=["change"])
     def restore(self, request: HttpRequest, sentences: QuerySet[Sentence]) -> None:
-        restored = curation.set_status(sentences, Sentence.Status.ACTIVE)
+        restored = curation.restore(sentences)
         self.message_user(request, f"Restored {count(restored, 'sentence')}.")

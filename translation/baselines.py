@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from translation import curation, jobs, versions
 from translation.engine import storage
@@ -17,10 +17,14 @@ from translation.engine.manifest import read_manifest
 from translation.models import Job, ModelVersion, Project, System
 
 
-def install(project: Project, model: Path, system_name: str | None = None) -> ModelVersion:
-    """Start a system afresh from a trained model, copied in if it lies elsewhere.
+def install(
+    project: Project, model: Path, system_name: str | None = None, *, on_trial: bool = False
+) -> ModelVersion:
+    """Give a system a trained model as its baseline, copied in if it lies elsewhere.
 
     A system of that name is made if there is none. The name can be left out where there is one.
+    It keeps the corrections that it has learned. If it has any, a baseline that is `on_trial`
+    serves only once a periodic run has adapted it and found it no worse.
     """
     langs = read_manifest(model).langs
     if langs != project.langs:
@@ -36,11 +40,21 @@ def install(project: Project, model: Path, system_name: str | None = None) -> Mo
         with transaction.atomic():
             if system.pk is None:
                 system.save()
+            system.lock()
+            chosen, current = versions.chosen(system), versions.current(system)
             version = versions.record(
-                system, model.resolve(), verdict=ModelVersion.Verdict.BASELINE
+                system,
+                model.resolve(),
+                verdict=ModelVersion.Verdict.BASELINE,
+                dormant=sorted(versions.cleared(chosen)) if chosen else [],
             )
-            versions.make_current(version)
-            versions.promote(version)
+            taught = current and current.corrections and not current.origin.damage
+            if not taught:
+                versions.make_current(version)
+            if not (taught and on_trial):
+                versions.promote(version)
+            if taught:
+                jobs.request(system, Job.Kind.RETRAIN)
             if project.order == Project.Order.LEARNING:
                 jobs.request(system, Job.Kind.ORDER)
     return version
@@ -51,8 +65,9 @@ def of_pair(langs: tuple[str, str]) -> ModelVersion | None:
 
     Never a model that was adapted before it was installed, since that holds a domain's text.
     """
-    later = _installed(langs).filter(system=OuterRef("system"), number__gt=OuterRef("number"))
-    in_use = _installed(langs).filter(~Exists(later), damage="").order_by("-pk")
+    systems = System.objects.filter(pk__in=_installed(langs).values("system"))
+    origins = [chosen.origin.pk for each in systems if (chosen := versions.chosen(each))]
+    in_use = _installed(langs).filter(pk__in=origins, damage="").order_by("-pk")
     general = (version for version in in_use if "recipe" not in version.trained_on)
     return max(general, key=lambda version: version.trained_on.get("pairs", 0), default=None)
 

@@ -6,15 +6,23 @@ from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, OuterRef, ProtectedError, Q, QuerySet
 
-from translation import jobs, versions
+from translation import changes, jobs
 from translation.analysis import selection
 from translation.engine.errors import InputError
 from translation.formats.entries import MAX_SYSTEM_CHARACTERS
-from translation.models import Job, Project, Reference, Sentence, System, Translation
+from translation.models import Job, Project, Sentence, System, Translation
 
 SYSTEM_NAME = "phrase-based"
+DUPLICATE = "The project already has this sentence."
+# Why a sentence has its status.
+OVERFLAGGED, RESTORED = (
+    "Several volunteers flagged it.",
+    "Restored by a curator, despite its flags.",
+)
+_REWORDED = "Reworded as sentence"
+_BATCH = 500
 
 
 def digest(text: str) -> str:
@@ -92,44 +100,128 @@ def retire(sentences: QuerySet[Sentence]) -> int:
     return set_status(sentences, Sentence.Status.RETIRED, "Retired by a curator.")
 
 
-@transaction.atomic
+def restore(sentences: QuerySet[Sentence]) -> int:
+    """Bring sentences back. No number of flags retires one again that flags had retired."""
+    with changes.changing(_projects(sentences)):
+        flagged = _ids(sentences.filter(status_reason=OVERFLAGGED))
+        restored = set_status(sentences, Sentence.Status.ACTIVE)
+        for batch in _batches(flagged):
+            batch.filter(status=Sentence.Status.ACTIVE).update(status_reason=RESTORED)
+    return restored
+
+
 def set_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: str = "") -> int:
-    """Take sentences out of the pool, the training data and the exports, or put them back."""
-    # Fixed first, because the query may select by the very status that is about to change.
-    ids = list(sentences.values_list("pk", flat=True))
-    active = status == Sentence.Status.ACTIVE
-    projects = list(Project.objects.filter(pk__in=sentences.values("project")))
-    for start in range(0, len(ids), 500):
-        batch = ids[start : start + 500]
-        Sentence.objects.filter(pk__in=batch).update(status=status, status_reason=reason)
-        Translation.objects.filter(sentence__in=batch).update(in_pool=active)
-    for project in projects:
-        versions.request_updates(project)
-        if active:
-            request_translations(project)
+    """Take sentences out of the pool, the training data and the exports, or put them back.
+
+    A sentence that comes back takes the place of its other wordings.
+    """
+    projects = _projects(sentences)
+    with changes.changing(projects):
+        # Fixed first, because the query may select by the very status that is about to change.
+        ids = _ids(sentences)
+        for batch in _batches(ids):
+            _write_status(batch, status, reason)
+        if status == Sentence.Status.ACTIVE:
+            later = Exists(Sentence.objects.filter(replaces=OuterRef("pk")))
+            for batch in _batches(ids[::-1]):
+                for pk in _ids(batch.filter(later | Q(replaces__isnull=False)))[::-1]:
+                    _supersede(pk)
+            for project in Project.objects.filter(pk__in=projects).order_by("pk"):
+                request_translations(project)
     return len(ids)
 
 
-@transaction.atomic
 def save_sentence(sentence: Sentence) -> None:
     """Save a new or reworded sentence, and have it translated.
 
-    Ratings are of the text that was shown. So once anyone has seen a sentence, rewording it retires
-    it with its reviews, and `sentence` becomes a new one in its place.
+    Ratings, references and imported output are of the text as it was. So rewording a sentence that
+    has any retires it with them, and `sentence` becomes another one in its place.
     """
     sentence.digest, sentence.words = digest(sentence.text), selection.length(sentence.text)
-    old = sentence.pk
-    translations = Translation.objects.filter(sentence=old or 0)
-    if any(each.seen for each in translations.select_for_update()):
-        sentence.pk, sentence.replaces_id, sentence.rank = None, old, None
-        sentence.status, sentence.status_reason = Sentence.Status.ACTIVE, ""
-        sentence.save(force_insert=True)
-        reason = f"Reworded as sentence {sentence.pk}."
-        set_status(Sentence.objects.filter(pk=old), Sentence.Status.RETIRED, reason)
-        kept = Reference.objects.filter(sentence=old).values("text", "digest", "is_correction")
-        Reference.objects.bulk_create(Reference(sentence=sentence, **each) for each in kept)
+    with changes.changing([sentence.project_id]):
+        old = Sentence.objects.filter(pk=sentence.pk or 0).first()
+        twin = sentence.project.sentences.filter(digest=sentence.digest).first()
+        if twin and twin.pk not in wordings(sentence.pk):
+            raise InputError(DUPLICATE)
+        if twin:
+            sentence.pk = twin.pk
+            restore(Sentence.objects.filter(pk=twin.pk))
+        elif old and _has_work(old):
+            sentence.pk, sentence.replaces, sentence.rank = None, old, None
+            sentence.status, sentence.status_reason = Sentence.Status.ACTIVE, ""
+            sentence.save(force_insert=True)
+            _supersede(sentence.pk)
+        elif old:
+            sentence.save(update_fields=["text", "digest", "words"])
+            old.translations.all().delete()
+            if old.status_reason.startswith(_REWORDED):
+                restore(Sentence.objects.filter(pk=old.pk))
+        else:
+            sentence.save()
+        request_translations(sentence.project)
+
+
+def delete_sentences(sentences: QuerySet[Sentence]) -> None:
+    """Delete sentences that have no review. The models unlearn what was imported with them."""
+    with changes.changing(_projects(sentences)):
+        for batch in _batches(_ids(sentences)):
+            for pk in _ids(batch.filter(Exists(Sentence.objects.filter(replaces=OuterRef("pk"))))):
+                _keep_wordings_together(Sentence.objects.get(pk=pk))
+            try:
+                batch.delete()
+            except ProtectedError as error:
+                raise InputError(
+                    "A volunteer has just been given it. Retire it instead."
+                ) from error
+
+
+def wordings(sentence_id: int | None) -> set[int]:
+    """The ids of a sentence and of all its earlier and later wordings."""
+    found: set[int] = set()
+    new = {sentence_id} if sentence_id else set()
+    while new:
+        found |= new
+        linked = Sentence.objects.filter(Q(pk__in=new) | Q(replaces__in=new))
+        new = {pk for pair in linked.values_list("pk", "replaces") for pk in pair if pk} - found
+    return found
+
+
+def _has_work(sentence: Sentence) -> bool:
+    lasting = sentence.translations.filter(Q(seen=True) | Q(system__imported=True))
+    return lasting.exists() or sentence.references.exists()
+
+
+def _supersede(sentence_id: int) -> None:
+    """Retire the other wordings of a sentence that is active, so that flags bring none back."""
+    if Sentence.objects.filter(pk=sentence_id, status=Sentence.Status.ACTIVE).exists():
+        others = Sentence.objects.filter(pk__in=wordings(sentence_id) - {sentence_id})
+        _write_status(others, Sentence.Status.RETIRED, f"{_REWORDED} {sentence_id}.")
+
+
+def _keep_wordings_together(deleted: Sentence) -> None:
+    first, *rest = _ids(Sentence.objects.filter(replaces=deleted))
+    Sentence.objects.filter(pk=first).update(replaces=deleted.replaces_id)
+    Sentence.objects.filter(pk__in=rest).update(replaces=first)
+
+
+def _write_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: str) -> None:
+    sentences.update(status=status, status_reason=reason)
+    translations = Translation.objects.filter(sentence__in=sentences)
+    if status == Sentence.Status.ACTIVE:
+        paused = System.objects.filter(imported=True, paused=True)
+        translations.exclude(system__in=paused).update(in_pool=True)
     else:
-        sentence.save()
-        translations.filter(system__imported=False).delete()
-        translations.exclude(draft="").update(text=F("draft"), draft="", version=None)
-    request_translations(sentence.project)
+        translations.update(in_pool=False)
+
+
+def _projects(sentences: QuerySet[Sentence]) -> set[int]:
+    return set(sentences.order_by().values_list("project", flat=True).distinct())
+
+
+def _ids(sentences: QuerySet[Sentence]) -> list[int]:
+    return sorted(sentences.values_list("pk", flat=True))
+
+
+def _batches(ids: list[int]) -> Iterator[QuerySet[Sentence]]:
+    for start in range(0, len(ids), _BATCH):
+        yield Sentence.objects.filter(pk__in=ids[start : start + _BATCH])

@@ -1,12 +1,15 @@
 """Corrections as `feedback` hands them down, and the one place where a model learns from them."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from translation import drafts
+from translation.curation import digest
 from translation.engine.domain.inputs import Inputs
 from translation.engine.examples import Example
+from translation.engine.memory.index import prevailing
 from translation.models import ModelVersion, System
 
 CAUTIOUS, SELF_TRAINING = "cautious", "self-training"
@@ -18,6 +21,8 @@ class Correction(NamedTuple):
     trusted: bool = False
     made_from: str = ""  # the machine translation that its author started from
     system_id: int | None = None  # of that translation
+    author: int | None = None
+    at: datetime | None = None  # when it was made, unless it was imported
 
 
 class Lesson(NamedTuple):
@@ -62,7 +67,18 @@ class Lesson(NamedTuple):
         """What the version's row records of it."""
         learned = [correction.id for correction in self.corrections]
         counts = {"corrections": len(learned), "synthetic": len(self.synthetic)}
-        return {"recipe": self.recipe, "learned": learned, **counts}
+        marks = {"learned": learned, "fingerprint": fingerprint(self.corrections)}
+        return {"recipe": self.recipe, **marks, **counts}
+
+
+def fingerprint(corrections: Sequence[Correction]) -> str:
+    """Sum up what corrections teach: their wordings, their trust, and which rival prevails.
+
+    Weights are left out, since every review moves someone's reputation a little.
+    """
+    taught = [(each.id, *each.example[:2], each.trusted) for each in corrections]
+    served = [example[:2] for example in prevailing(each.example for each in corrections)]
+    return digest(repr((taught, served)))
 
 
 def synthetic_of(version: ModelVersion) -> list[Example]:

@@ -17,7 +17,7 @@ from translation.engine.errors import DamagedModel, InputError
 from translation.engine.examples import Example
 from translation.engine.recipe_names import LAYER
 from translation.jobs import Run
-from translation.lessons import CAUTIOUS, Correction, Lesson, synthetic_of
+from translation.lessons import CAUTIOUS, Correction, Lesson, fingerprint, synthetic_of
 from translation.models import Job, ModelVersion
 
 REHEARSED_SENTENCES = 10
@@ -32,7 +32,7 @@ def update(run: Run, corrections: Sequence[Correction]) -> str:
         _forget(run, [])
         return "The system is not to learn from corrections, so its baseline serves."
 
-    checked, fixed = set(promoted.learned), is_fixed(run)
+    checked, fixed = versions.cleared(promoted), is_fixed(run)
     split = held_out.Split(run.system.project, corrections)
     lesson = split.lesson(
         LAYER if fixed else promoted.recipe or CAUTIOUS,
@@ -74,7 +74,9 @@ def _synthetic_left(promoted: ModelVersion) -> list[Example]:
 
 
 def _teaches_nothing(lesson: Lesson, version: ModelVersion) -> bool:
-    same = set(version.learned) == {correction.id for correction in lesson.corrections}
+    same = version.fingerprint == fingerprint(lesson.corrections) or not (
+        lesson.corrections or version.corrections
+    )
     return same and (lesson.recipe == LAYER or version.synthetic == len(lesson.synthetic))
 
 

@@ -22,8 +22,6 @@ from translation.engine.errors import InputError
 from translation.engine.manifest import read_manifest
 from translation.models import Job, ModelVersion, Project, System
 
-OUTDATED = 0  # among what a version has learned: the id of no correction, so always withdrawn
-
 
 def chosen(system: System) -> ModelVersion | None:
     """The version that was promoted last."""
@@ -43,14 +41,28 @@ def promoted(system: System) -> ModelVersion:
 
 
 def _by_promotion(system: System) -> QuerySet[ModelVersion]:
-    ever_promoted = system.versions.exclude(promoted_at=None).defer("learned")
+    ever_promoted = system.versions.exclude(promoted_at=None).defer("learned", "dormant")
     return ever_promoted.order_by("promoted_at", "number")
 
 
 def current(system: System) -> ModelVersion | None:
     """The version that serves, or that will as soon as a worker has tried it."""
-    made_current = system.versions.exclude(current_since=None).defer("learned")
+    made_current = system.versions.exclude(current_since=None).defer("learned", "dormant")
     return made_current.order_by("current_since").last()
+
+
+def cleared(version: ModelVersion) -> set[int]:
+    """The ids of the corrections that need no further check to serve with a promoted version."""
+    return {*version.learned, *version.dormant}
+
+
+def on_trial(system: System) -> ModelVersion | None:
+    """The newest baseline, if it has neither served nor been adapted and checked yet."""
+    baselines = system.versions.filter(verdict=ModelVersion.Verdict.BASELINE)
+    newest = baselines.defer("learned").order_by("number").last()
+    if newest is None or newest.promoted_at or newest.damage or not newest.folder:
+        return None
+    return None if system.versions.filter(baseline=newest).exists() else newest
 
 
 def no_model(system: System) -> str:
@@ -143,17 +155,6 @@ def roll_back(system: System) -> ModelVersion:
         raise InputError(f"{system} has no earlier version to go back to.")
     promote(version)
     return version
-
-
-def outdate(project: Project, correction_id: int) -> None:
-    """After a correction's text has changed, no version that learned it may pass for current."""
-    for system in systems_with_a_model().filter(project=project):
-        system.lock()
-        for version in system.versions.exclude(folder="").only("learned"):
-            if correction_id in version.learned:
-                version.learned = [*version.learned, OUTDATED]
-                version.save(update_fields=["learned"])
-        jobs.request(system, Job.Kind.UPDATE)
 
 
 @transaction.atomic

@@ -12,7 +12,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback import moderation, ratings
+from feedback import moderation, ratings, standing
 from feedback.api import filters, serializers
 from feedback.models import Review, Suggestion, Volunteer
 from translation import curation, jobs, versions
@@ -94,7 +94,7 @@ class Sentences(Collection):
     @deed
     def restore(self, request: Request, **_: Any) -> Response:
         """Bring back a sentence that was retired, set aside or left out."""
-        curation.set_status(self.chosen(), Sentence.Status.ACTIVE)
+        curation.restore(self.chosen())
         return self.answer()
 
 
@@ -138,7 +138,7 @@ class Reviews(Decidable):
 class Suggestions(Decidable):
     """Better translations that users of the translator have sent, less excluded authors'."""
 
-    queryset = Suggestion.objects.filter(volunteer__excluded=False)
+    queryset = Suggestion.objects.filter(~standing.excluded())
     serializer_class, filterset_class = serializers.SuggestionSerializer, filters.Suggestions
     decide = staticmethod(moderation.decide_suggestions)
 

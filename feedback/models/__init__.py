@@ -1,12 +1,11 @@
 from feedback.models.community import Change, Comment, Effect, Score, Vote
 from feedback.models.limits import Bucket
-from feedback.models.people import Invitation, Volunteer
+from feedback.models.people import Invitation, Participant, Volunteer
 from feedback.models.research import Contributor, Measurement, Membership, Token
-from feedback.models.reviews import STANDING, CheckItem, Flag, Review, Round, Sighting
+from feedback.models.reviews import CheckItem, Flag, Review, Round, Sighting
 from feedback.models.suggestions import Suggestion
 
 __all__ = [
-    "STANDING",
     "Bucket",
     "Change",
     "CheckItem",
@@ -17,6 +16,7 @@ __all__ = [
     "Invitation",
     "Measurement",
     "Membership",
+    "Participant",
     "Review",
     "Round",
     "Score",

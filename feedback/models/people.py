@@ -41,16 +41,22 @@ class Volunteer(AbstractUser):
         NONE = "none", _("I do not know it")
 
     trusted = models.BooleanField(
-        default=False, help_text="Their corrections take effect at once, without a check."
+        default=False, help_text="In every project, their corrections take effect at once."
     )
     excluded = models.BooleanField(
-        default=False, help_text="None of their work counts, and they can do no more."
+        default=False, help_text="In every project, none of their work counts."
+    )
+    stranger = models.BooleanField(
+        default=False, help_text="They came to a public site uninvited, and have to earn standing."
     )
     skills = models.JSONField("language skills", default=dict)
     licence = models.TextField(blank=True, help_text="What they agreed to give their work under.")
     consented_at = models.DateTimeField(null=True)
     invitation = models.ForeignKey(Invitation, models.SET_NULL, null=True, related_name="guests")
-    listed = models.BooleanField(_("Show my name and corrections in the high scores"), default=True)
+    listed = models.BooleanField(_("Show my name in the high scores"), default=True)
+    shows_corrections = models.BooleanField(
+        _("Let others read my corrections under my name"), default=False
+    )
     number_keys = models.BooleanField(_("Rate with the keys 1 to 5"), default=True)
 
     class Meta:
@@ -68,3 +74,27 @@ class Volunteer(AbstractUser):
         if self.is_superuser:
             return Project.objects.all()
         return Project.objects.filter(pk__in=self.memberships.filter(**role).values("project"))
+
+
+class Participant(models.Model):
+    """What holds of a volunteer in one project. Most have no row. See standing.py."""
+
+    class Trial(models.TextChoices):
+        OPEN = "open"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    volunteer = models.ForeignKey(Volunteer, models.CASCADE, related_name="participations")
+    trusted = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)
+    had_role = models.BooleanField(default=False, help_text="So they may have read its sources.")
+    trial = models.CharField(max_length=6, choices=Trial, default=Trial.OPEN)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "volunteer"], name="participant_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.volunteer} in {self.project}"

@@ -31,7 +31,7 @@ class Membership(models.Model):
 
 
 class Contributor(Volunteer):
-    """A volunteer as a project's curator sees them: their standing, and nothing of the account."""
+    """A volunteer as a project's curator sees them: their work, and nothing of the account."""
 
     class Meta:
         proxy = True

@@ -7,6 +7,7 @@ from feedback.models.people import Volunteer
 from translation.models import Project, Sentence, Translation
 
 GRADES = [(grade, grade) for grade in range(1, 6)]
+NOVELTY, NOVELTY_LENGTH = "A word or an edit that the model has from this author alone.", 100
 
 
 class CheckItem(models.Model):
@@ -73,6 +74,13 @@ class Review(models.Model):
         ACCEPTED = "accepted"
         REJECTED = "rejected"
 
+    class Kind(models.TextChoices):
+        """What the volunteer was shown. Only an ordinary review's ratings are of a system."""
+
+        ORDINARY = "", "The system's output"
+        DAMAGED = "damaged", "A damaged copy, as a silent check"
+        AFRESH = "afresh", "The source alone, to translate"
+
     round = models.ForeignKey(Round, models.CASCADE, related_name="reviews")
     translation = models.ForeignKey(Translation, models.PROTECT, related_name="reviews")
     # These repeat the round's and the translation's, for the constraint and index below.
@@ -80,6 +88,12 @@ class Review(models.Model):
     volunteer = models.ForeignKey(Volunteer, models.PROTECT, related_name="reviews", db_index=False)
     sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="reviews")
     check_item = models.ForeignKey(CheckItem, models.SET_NULL, null=True, related_name="reviews")
+    kind = models.CharField("shown", max_length=7, choices=Kind, blank=True)
+    damaged = models.TextField(blank=True, help_text="What was shown in the output's place.")
+    damaged_unknown = models.JSONField(null=True, help_text="Its spans of untranslated words.")
+    blind = models.BooleanField(
+        default=True, help_text="Its author could not read sources in the admin or in exports."
+    )
 
     step = models.CharField(max_length=15, choices=Step, default=Step.INTELLIGIBILITY)
     step_started_at = models.DateTimeField()
@@ -93,6 +107,13 @@ class Review(models.Model):
         blank=True, help_text="The volunteer's, if a curator has edited it."
     )
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
+    passed = models.BooleanField(
+        null=True, help_text="Whether a stranger's correction showed that they read the source."
+    )
+    independent = models.BooleanField(
+        default=False, help_text="The correction owes little to the output, and can judge a model."
+    )
+    novelty = models.CharField(max_length=NOVELTY_LENGTH, blank=True, help_text=NOVELTY)
 
     # How many unknown words were uncovered. Only a browser with JavaScript can tell.
     intelligibility_uncovered = models.PositiveSmallIntegerField(null=True)
@@ -122,16 +143,25 @@ class Review(models.Model):
             models.Index(fields=["project", "finished_at"], name="reviews_by_time"),
             models.Index(fields=["volunteer", "project", "finished_at"], name="reviews_by_author"),
             models.Index(fields=["project", "id"], name="reviews_in_order"),
+            models.Index(
+                fields=["project"], condition=models.Q(independent=True), name="independent_reviews"
+            ),
+            models.Index(fields=["project"], condition=~models.Q(novelty=""), name="novel_reviews"),
         ]
 
     def __str__(self) -> str:
         return f"Review {self.pk}"
 
+    @property
+    def shown(self) -> Translation:
+        """The translation as the volunteer got it."""
+        if self.kind == self.Kind.ORDINARY:
+            return self.translation
+        return Translation(text=self.damaged, unknown=self.damaged_unknown or [])
 
-# The reviews that earn a point and take up one of a translation's places in the pool.
-STANDING = models.Q(step=Review.Step.DONE, volunteer__excluded=False) & ~models.Q(
-    decision=Review.Decision.REJECTED
-)
+    @property
+    def output(self) -> str:
+        return self.shown.text
 
 
 class Flag(models.Model):
@@ -153,6 +183,9 @@ class Flag(models.Model):
     reason = models.CharField(max_length=15, choices=Reason)
     comment = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
+    counts = models.BooleanField(
+        default=False, help_text="It is open, and its author has standing and flags sparingly."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -3,7 +3,7 @@
 from django.db import models
 
 from feedback.models.people import Volunteer
-from feedback.models.reviews import Review
+from feedback.models.reviews import NOVELTY, NOVELTY_LENGTH, Review
 from translation.models import Project
 
 
@@ -21,6 +21,7 @@ class Suggestion(models.Model):
         default=False, help_text="Its author has since suggested something else."
     )
     decision = models.CharField(max_length=10, choices=Review.Decision, blank=True)
+    novelty = models.CharField(max_length=NOVELTY_LENGTH, blank=True, help_text=NOVELTY)
     finished_at = models.DateTimeField("sent")
 
     class Meta:

@@ -1,8 +1,8 @@
 """Keeps the translate page from undoing blind rating."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
-from django.db import transaction
 from rapidfuzz import fuzz
 
 from feedback import rounds, sightings
@@ -41,7 +41,6 @@ def record(volunteer: Volunteer, lang: str, texts: Collection[str]) -> list[Sent
     return found
 
 
-@transaction.atomic
 def withheld(volunteer: Volunteer, sentences: Sequence[str], texts: Collection[str]) -> set[str]:
     """Those that they are in the middle of reviewing.
 
@@ -55,8 +54,9 @@ def withheld(volunteer: Volunteer, sentences: Sequence[str], texts: Collection[s
         source = review.sentence.text
         if review.step != Review.Step.INTELLIGIBILITY:
             found.update(each for each in sentences if _resembles(each, source))
-        elif source in texts and not volunteer.excluded:
-            rounds.skip(review.round, review.pk)
+        elif source in texts:
+            with suppress(rounds.ExcludedError):
+                rounds.skip(review.round, review.pk)
     return found
 
 

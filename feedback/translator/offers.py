@@ -4,8 +4,9 @@ A model gives back the sentences that it learned from, and an outside service ma
 default a project translates only for its curators and researchers.
 """
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
+from feedback import standing
 from feedback.models import Volunteer
 from translation import connections, versions
 from translation.models import Project, System
@@ -16,7 +17,10 @@ Audience = Project.Audience
 def offered(volunteer: Volunteer) -> list[System]:
     """For each project that translates for them, the first of its systems that may."""
     studied = set(volunteer.studied().values_list("pk", flat=True))
-    public = Q() if volunteer.excluded else ~Q(project__translates_for=Audience.MEMBERS)
+    admitted = Volunteer.objects.filter(
+        ~standing.excluded(OuterRef(OuterRef("project")), "pk"), pk=volunteer.pk
+    )
+    public = Exists(admitted) & ~Q(project__translates_for=Audience.MEMBERS)
     systems = versions.systems_with_a_model().filter(Q(project__in=studied) | public)
     first: dict[int, System] = {}
     for system in systems.select_related("project").order_by("project__name", "pk"):

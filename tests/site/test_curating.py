@@ -3,7 +3,7 @@ from html import escape
 
 from django.utils import timezone
 
-from feedback import corrections, moderation, roles, rounds, scores
+from feedback import moderation, roles, rounds, scores, teaching
 from feedback.models import Review, Score, Volunteer
 from tests.site.factories import (
     act,
@@ -49,7 +49,7 @@ def test_an_edit_keeps_the_original_and_reaches_the_model(
     review = Review.objects.get()
     assert (review.original_correction, review.decision) == ("A big huose.", "accepted")
     assert [example.target for example in engine.adapted[-1][1]] == ["A large house."]
-    assert corrections.for_learning(project)[0].example.target == "A large house."
+    assert teaching.for_learning(project)[0].example.target == "A large house."
 
 
 def test_rewording_a_rated_sentence_leaves_the_review_with_its_text(
@@ -169,12 +169,12 @@ def test_decisions_leave_the_scores_that_a_recount_gives(project, volunteer, mon
     other = make_volunteer("other")
     ids = [correct(project, author).pk for author in (volunteer, volunteer, volunteer, other)]
     Review.objects.filter(pk=ids[0]).update(finished_at=timezone.now() - timedelta(days=9))
-    scores.recount(Volunteer.objects.all())
+    scores.recount(project, [volunteer.pk, other.pk])
     table = Score.objects.values_list("volunteer", "points", "week_points")
     for chosen, decision in (ids[1:], "rejected"), (ids[:2], "rejected"), (ids, "accepted"):
         moderation.decide(Review.objects.filter(pk__in=chosen), decision)
         kept = set(table.all())
-        scores.recount(Volunteer.objects.all())
+        scores.recount(project, [volunteer.pk, other.pk])
         assert kept == set(table.all())
     assert kept == {(volunteer.pk, 3, 2), (other.pk, 1, 1)}
 

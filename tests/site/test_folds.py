@@ -2,7 +2,7 @@
 
 import pytest
 
-from feedback import corrections, tasks
+from feedback import tasks, teaching
 from tests.engine.toy import LANGS, PAIRS
 from tests.releases.sample_site import GOOD
 from tests.site.factories import REFERENCES, hold_out
@@ -54,7 +54,7 @@ def job_of(experiment):
 def test_the_report_is_the_commands_on_the_corrections_that_it_began_with(
     project, experiment, model, worker, tmp_path
 ):
-    examples = [each.example for each in corrections.for_learning(project)]
+    examples = [each.example for each in teaching.for_learning(project)]
     run_experiment(model, examples, tmp_path / "whole", **OPTIONS)
     worker(until_folds=1)
     assert job_of(experiment).progress == "Waiting for its folds: 2 of 3 are left."

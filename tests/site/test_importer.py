@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
-from feedback import corrections, tasks
+from feedback import corrections, tasks, teaching
 from tests.site.factories import act, add_translated, begin, make_project, make_volunteer
 from translation import additions, importing, staging, uploads
 from translation.engine.errors import InputError
@@ -131,7 +131,7 @@ def test_two_systems_in_a_file_are_not_merged_under_one_name(project):
 def test_imported_corrections_are_learned_from_and_references_are_not(project, baseline):
     import_entries(project, entries(1, target="Reference."))
     import_entries(project, entries(1, target="Correction."), role="corrections")
-    assert [c.example.target for c in corrections.for_learning(project)] == ["Correction."]
+    assert [c.example.target for c in teaching.for_learning(project)] == ["Correction."]
     assert Job.objects.filter(kind="retrain").exists()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from feedback import corrections, moderation, pool, rounds
+from feedback import corrections, moderation, pool, rounds, teaching
 from feedback.models import Review, Score, Volunteer
 from feedback.reputation import reputations
 from tests.site.factories import act, add_translated, begin, correct, make_project, make_volunteer
@@ -80,7 +80,7 @@ def test_corrections_weigh_their_authors_reputation(project):
     work = {a.username: [correct(project, a, f"{a} {n}") for n in range(3)] for a in authors}
     decide("accepted", work["praised"][0], work["careless"][0])
     decide("rejected", work["careless"][1])
-    weight = {c.example.target: c.example.weight for c in corrections.for_learning(project)}
+    weight = {c.example.target: c.example.weight for c in teaching.for_learning(project)}
     assert weight["careless 2"] < 1 == weight["ordinary 2"] == weight["careless 0"]
     assert 1 < weight["praised 2"] < weight["trusted 2"] < 2
 

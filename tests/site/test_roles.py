@@ -126,7 +126,6 @@ def test_a_curator_reaches_no_other_project_through_a_form_or_an_action(private,
     }.items():
         response = client.post(f"/admin/{page}/add/", {"project": project.pk, **form})
         assert "Select a valid choice" in response.text
-    assert "other projects too" in act(client, "feedback/contributor", "exclude_work", author).text
     assert state() == before
 
 

@@ -4,7 +4,7 @@ import json
 import pytest
 from django.test import Client
 
-from feedback import accounts, corrections, moderation, roles, votes
+from feedback import accounts, moderation, roles, teaching, votes
 from feedback.models import Flag, Review, Suggestion, Volunteer
 from feedback.reputation import reputations
 from tests.site.factories import act, add_translated, correct, make_volunteer
@@ -28,7 +28,7 @@ def suggest(client, correction="The cat sits.", address="/projects/news/suggest/
 
 
 def targets(project):
-    return [each.example.target for each in corrections.for_learning(project)]
+    return [each.example.target for each in teaching.for_learning(project)]
 
 
 def learned(system):
@@ -38,10 +38,10 @@ def learned(system):
 def test_one_that_is_sent_twice_is_one_correction_and_no_review(logged_in, project):
     assert "Your suggestion is stored" in suggest(logged_in).text
     assert suggest(logged_in, address="/api/projects/news/suggest/").status_code == 200
-    (only,) = corrections.for_learning(project)
+    (only,) = teaching.for_learning(project)
     assert (only.id > 2**40, only.system_id, only.trusted) == (True, None, False)
     assert only.example[:3] == (SOURCE, "The cat sits.", 1.0)
-    assert corrections.count_since(project, None, 5) == 1
+    assert teaching.count_since(project, None, 5) == 1
     assert not (Review.objects.exists() or project.sentences.exists() or project.scores.exists())
 
 
@@ -116,8 +116,8 @@ def test_one_for_a_projects_sentence_follows_that_sentence(logged_in, project, v
     add_translated(project, {SOURCE: "Cat sit."})
     project.sentences.update(document="article")
     suggest(logged_in)
-    assert corrections.for_learning(project)[0].example.document == "article"
-    flag = Flag.objects.create(sentence=project.sentences.get(), volunteer=volunteer)
+    assert teaching.for_learning(project)[0].example.document == "article"
+    flag = Flag.objects.create(sentence=project.sentences.get(), volunteer=volunteer, counts=True)
     assert targets(project) == []
     flag.delete()
     curation.retire(project.sentences.all())
@@ -156,7 +156,7 @@ def test_exports_mark_them_and_keep_each_source_together(logged_in, project, vol
 
 def test_votes_count_by_reputation_and_acceptance_beats_them(project, system, work):
     def served():
-        return prevailing(each.example for each in corrections.for_learning(project))[0].target
+        return prevailing(each.example for each in teaching.for_learning(project))[0].target
 
     Project.objects.update(reviews_wanted=3)
     project.refresh_from_db()
@@ -166,7 +166,7 @@ def test_votes_count_by_reputation_and_acceptance_beats_them(project, system, wo
     votes.cast(third.volunteer, first, 1)
     votes.cast(make_volunteer("has done nothing"), first, -1)
     weight = reputations(project)[third.volunteer_id]
-    assert [each.example.votes for each in corrections.for_learning(project)] == [weight, 0, 0]
+    assert [each.example.votes for each in teaching.for_learning(project)] == [weight, 0, 0]
     assert (served(), weight > 1) == ("a", True)
     work()
     before = versions.current(system)

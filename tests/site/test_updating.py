@@ -117,13 +117,16 @@ def test_withdrawing_the_last_correction_brings_the_baseline_back(project, exper
     assert taught() == []
 
 
-def test_a_flag_withdraws_a_correction_until_it_is_dismissed(project, volunteer, expert, taught):
-    review = correct(project, expert, "A")
-    assert taught() == ["A"]
-    rounds.flag(review.round, review.pk, "other", "")
-    assert taught() == []
-    moderation.dismiss(review.sentence.flags.all())
-    assert taught() == ["A"]
+def test_a_flag_withdraws_an_untrusted_correction_until_it_is_dismissed(
+    project, volunteer, expert, taught, retrain
+):
+    reviews = correct(project, volunteer, "A"), correct(project, expert, "B")
+    retrain()
+    for review in reviews:
+        rounds.flag(review.round, review.pk, "other", "")
+    assert taught() == ["B"]
+    moderation.dismiss(reviews[0].sentence.flags.all())
+    assert taught() == ["A", "B"]
 
 
 def test_holding_a_sentence_out_later_withdraws_it(project, expert, taught):

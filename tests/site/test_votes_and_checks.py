@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from feedback import corrections, moderation, rounds, votes
+from feedback import moderation, rounds, teaching, votes
 from feedback.models import CheckItem, Review, Round, Score, Volunteer, Vote
 from feedback.reputation import reputations
 from tests.site.factories import act, add_translated, begin, correct, make_volunteer, rate, send
@@ -71,9 +71,9 @@ def test_the_ballot_begins_with_sentences_that_the_voter_has_had(project, leader
 
 def test_votes_weigh_in_training_but_no_one_voter_weighs_much(project, leader, volunteer):
     def weight():
-        return corrections.for_learning(project)[0].example.weight
+        return teaching.for_learning(project)[0].example.weight
 
-    for review in leader.reviews.filter(step="done"):
+    for review in votes.shown_to(volunteer, list(leader.reviews.values_list("pk", flat=True))):
         votes.cast(volunteer, review, -1)
     assert weight() == 1  # an account that has done nothing has no say
     correct(project, volunteer)

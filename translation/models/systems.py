@@ -134,6 +134,10 @@ class ModelVersion(models.Model):
     recipe = models.CharField(max_length=30, blank=True)
     corrections = models.PositiveIntegerField(default=0)
     learned = models.JSONField(default=list, help_text="The ids of those corrections.")
+    fingerprint = models.CharField(max_length=32, blank=True, help_text="Of their wordings.")
+    dormant = models.JSONField(
+        default=list, help_text="The ids of others that had served, which may return unchecked."
+    )
     synthetic = models.PositiveIntegerField("synthetic pairs", default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
