@@ -10,7 +10,7 @@ from django.db import transaction
 
 from feedback.models import Round, Volunteer
 from mtreview.supervisor import Supervisor
-from translation import baselines, curation
+from translation import baselines, changes, curation
 from translation.formats import corpus
 from translation.formats.entries import read_entries
 from translation.held_out import ONE_IN
@@ -65,6 +65,7 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
     baseline = _baseline(material, children, say)
     with transaction.atomic():
         curation.save_project(project)
+        changes.lock_alone([project.pk])
         import_entries(project, held_out, role="held_out")
         report = import_entries(project, sentences)
         system = project.systems.earliest("pk")

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from translation import bulk
+from translation import bulk, imported_output
 from translation.models import Addition, Project, Reference, Sentence, Translation
 
 REFERENCE = "sentence", "text", "digest", "output"
 OUTPUT = "sentence", "system", "text"
 ReferenceRow = tuple[int, str, str, str]
 OutputRow = tuple[int, int, str]
+_BATCH = 900  # old SQLite takes 999 parameters in a query
 
 
 def hold_references(project: Project, rows: Sequence[ReferenceRow], is_correction: bool) -> int:
@@ -26,12 +27,34 @@ def hold_references(project: Project, rows: Sequence[ReferenceRow], is_correctio
     return bulk.insert(Addition, REFERENCE, new, project=project.pk, is_correction=is_correction)
 
 
-def hold_outputs(project: Project, rows: Sequence[OutputRow]) -> int:
-    """Returns how many are the first of their sentence and system."""
-    stored = Translation.objects.filter(sentence__in={row[0] for row in rows}, second_round=None)
-    known = set(stored.values_list("sentence", "system"))
-    new = [(*row, f"system {row[1]}") for row in rows if row[:2] not in known]
-    return bulk.insert(Addition, (*OUTPUT, "digest"), new, project=project.pk)
+def hold_outputs(project: Project, rows: Sequence[OutputRow]) -> None:
+    """Of several for a sentence and system, the first is kept."""
+    marked = [(*row, f"system {row[1]}") for row in rows]
+    bulk.insert(Addition, (*OUTPUT, "digest"), marked, project=project.pk)
+
+
+def new_outputs(waiting: QuerySet[Addition]) -> QuerySet[Addition]:
+    return waiting.exclude(system=None).filter(~Exists(_stored()))
+
+
+def replacements(waiting: QuerySet[Addition]) -> QuerySet[Addition]:
+    """The outputs that differ from what their system has for the sentence."""
+    other = _stored().exclude(text=OuterRef("text")).exclude(draft=OuterRef("text"))
+    return waiting.filter(Exists(other))
+
+
+def _stored() -> QuerySet[Translation]:
+    same = {"sentence": OuterRef("sentence"), "system": OuterRef("system")}
+    return Translation.objects.filter(**same, second_round=None)
+
+
+def make_room(project: Project, waiting: QuerySet[Addition]) -> None:
+    """Withdraw the output that these replace, just before they are added."""
+    for system in project.systems.filter(pk__in=replacements(waiting).values("system")):
+        ids = list(replacements(waiting).filter(system=system).values_list("sentence", flat=True))
+        for start in range(0, len(ids), _BATCH):
+            sentences = Sentence.objects.filter(pk__in=ids[start : start + _BATCH])
+            imported_output.withdraw(system, sentences)
 
 
 def add(project: Project, waiting: QuerySet[Addition]) -> None:
@@ -42,10 +65,11 @@ def add(project: Project, waiting: QuerySet[Addition]) -> None:
         (*REFERENCE, "is_correction"),
         list(references.values_list(*REFERENCE, "is_correction")),
     )
-    if rows := list(outputs.values_list(*OUTPUT)):
+    if rows := list(new_outputs(waiting).values_list(*OUTPUT)):
         bulk.insert(Translation, OUTPUT, rows, project=project.pk, in_pool=False)
-        wanted = outputs.filter(sentence__status=Sentence.Status.ACTIVE, sentence__held_out=False)
-        claimed = Translation.objects.filter(sentence=OuterRef("sentence"), claims__gt=0)
-        Translation.objects.filter(sentence__in=wanted.values("sentence"), in_pool=False).update(
-            in_pool=True, covered=Exists(claimed)
+        added = Translation.objects.filter(
+            sentence__in=outputs.values("sentence"),
+            system__in={row[1] for row in rows},
+            second_round=None,
         )
+        imported_output.offer(added)

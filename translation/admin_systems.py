@@ -7,10 +7,11 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import redirect
 
-from translation import jobs, outside, versions
+from translation import imported_output, jobs, outside, versions
 from translation.adapters.endpoint import check_address, check_key_variable
-from translation.admin_base import count, link
+from translation.admin_base import count, link, reporting_mistakes
 from translation.admin_lists import ProjectAdminBase
 from translation.engine.errors import InputError
 from translation.models import Job, System
@@ -58,7 +59,28 @@ class SystemAdminBase(ProjectAdminBase):
         return request.user.is_superuser
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+        """Only imported output, which a file can bring back."""
+        own = obj is not None and obj.imported and not obj.withdrawn
+        return own and super().has_delete_permission(request, obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Counts, where Django would load every row and call volunteers' work an obstacle."""
+        (system,) = objs
+        unseen = system.translations.filter(seen=False).count()
+        listed = [f"{system}, with {count(unseen, 'translation')} that nobody has seen"]
+        return listed, {"systems": 1, "translations": unseen}, set(), []
+
+    def render_delete_form(self, request: HttpRequest, context: Any) -> Any:
+        context["seen"] = imported_output.seen(context["object"]).count()
+        return super().render_delete_form(request, context)
+
+    def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> Any:
+        with reporting_mistakes(request):
+            return super().delete_view(request, object_id, *args, **options)
+        return redirect(request.path)
+
+    def delete_model(self, request: HttpRequest, obj: System) -> None:
+        imported_output.delete(obj)
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Django lets a list be filtered by any field, which would spell out an address."""
@@ -69,7 +91,9 @@ class SystemAdminBase(ProjectAdminBase):
         service = ["service", "model_name", *_CONNECTION * request.user.is_superuser]
         if obj is None:
             return ["project", "name", *service, "learning"]
-        own = [*service, "paused", "state"] if obj.service else ["kind"]
+        if obj.withdrawn:
+            return ["project", "name", "kind", "state"]
+        own = [*service, "paused", "state"] if obj.service else ["kind", *["paused"] * obj.imported]
         recipe = [] if obj.outside else ["recipe"]
         return ["project", "name", *own, "learning", "learns", *recipe, "serving"]
 
@@ -82,8 +106,11 @@ class SystemAdminBase(ProjectAdminBase):
         return [*shown, *["service", "model_name"] * settled]
 
     def save_model(self, request: HttpRequest, obj: System, form: Any, change: bool) -> None:
-        obj.save()
         changed = set(form.changed_data)
+        if obj.imported and "paused" in changed:
+            imported_output.set_paused(obj, obj.paused)
+            changed.remove("paused")
+        obj.save(update_fields=changed if change else None)  # jobs write the other fields
         if changed & {"service", "model_name", *_CONNECTION}:
             obj.drafts.exclude(refusal="").delete()
         outside.resume(outside.services().filter(pk=obj.pk))
@@ -105,8 +132,10 @@ class SystemAdminBase(ProjectAdminBase):
         return link(version) if version else "-"
 
     def state(self, system: System) -> str:
+        if system.withdrawn:
+            return "Replaced or deleted. Only what volunteers saw is kept, with their reviews."
         if not system.service:
-            return "-"
+            return "Paused." if system.paused else "-"
         refused = system.drafts.exclude(refusal="").count()
         lines = [
             "Paused." if system.paused else system.trouble,

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
+from translation import changes
 from translation.curation import digest
 from translation.engine.examples import Example, wording
 from translation.models import Draft, Reference, Sentence, System
@@ -74,6 +75,7 @@ def forget_prompted(system: System, counting: Iterable[Example]) -> int:
     for start in range(0, len(tainted), BATCH):
         digests = tainted[start : start + BATCH]
         with transaction.atomic():
+            changes.hold(system.project_id)
             system.drafts.filter(digest__in=digests).delete()
             take_back(system, system.project.sentences.filter(digest__in=digests))
     return len(tainted)
@@ -82,6 +84,7 @@ def forget_prompted(system: System, counting: Iterable[Example]) -> int:
 @transaction.atomic
 def take_back(system: System, sentences: QuerySet[Sentence]) -> None:
     """Remove the system's translations of these, where nobody has seen them."""
+    changes.hold(system.project_id)
     unseen = system.translations.filter(sentence__in=sentences, seen=False, second_round=None)
     locked = list(unseen.select_for_update(of=["self"]).values_list("pk", flat=True))
     system.translations.filter(pk__in=locked).delete()

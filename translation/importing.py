@@ -34,12 +34,15 @@ class Report:
     unselected: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
     gaps: int = 0
+    replaced: int = 0
 
     def __str__(self) -> str:
         parts = [f"Added {self.added:,} of {self.read:,} sentences."]
         if self.added < self.read:
             parts.append(f"{self.read - self.added:,} were already in the project.")
         parts += [f"Added {n:,} {what}." for what, n in self.brought.items() if n]
+        if self.replaced:
+            parts.append(f"Replaced {self.replaced:,} outputs.")
         if self.gaps:
             parts.append(f"{self.gaps:,} have no output.")
         parts += [f"Kept {n:,} from volunteers: {why}." for why, n in self.unselected.items()]
@@ -66,7 +69,8 @@ def import_entries(
 ) -> Report:
     """A sentence that is already there keeps its role, and only gains translations.
 
-    `last_word` runs in the transaction that commits, and can still call the import off.
+    Output replaces what its system had for that sentence. `last_word` runs in the transaction that
+    commits, and can still call the import off.
     """
     entries = iter(entries)
     with staging.staged(project, progress):
@@ -81,6 +85,7 @@ def import_entries(
             _draw_sample(project)
         reasons = staging.hidden(project).exclude(status_reason="").values_list("status_reason")
         work.report.unselected.update(dict(reasons.annotate(Count("pk"))))
+        work.count_outputs()
         with transaction.atomic():
             work.commit()
             last_word()
@@ -110,6 +115,7 @@ class _Import:
         self.selects = role in OFFERED
         self.samples = self.selects and project.sample_size is not None
         self.systems: dict[str, int] = {}
+        self.withdrawn = set(project.systems.filter(withdrawn=True).values_list("pk", flat=True))
         self.has_output, self.outputs_read = False, 0
         self.last_old = Sentence.objects.aggregate(last=Max("pk", default=0))["last"]
 
@@ -122,7 +128,7 @@ class _Import:
                 new[digest] = digest, *self._columns(entry)
         fixed = {"project": self.project.pk, "held_out": self.role == Role.HELD_OUT}
         names = "digest", "text", "document", "position", "words", "status_reason"
-        with transaction.atomic():
+        with staging.writing(self.project):
             rows, status = list(new.values()), Sentence.Status.IMPORTING
             self.report.added += bulk.insert(Sentence, names, rows, status=status, **fixed)
         self.report.read += len(entries)
@@ -140,10 +146,13 @@ class _Import:
         if not self.selects:
             return []
         rows = dict.fromkeys((pk, self._system(e), e.output) for pk, e in entries if e.output)
-        self.outputs_read += len(rows)
         if self.role == Role.OUTPUT:
             self.report.gaps += len({pk for pk, _ in entries} - {row[0] for row in rows})
-        return list(rows)
+        kept = [row for row in rows if row[1] not in self.withdrawn]
+        if withdrawn := len(rows) - len(kept):
+            self.report.left_out["outputs of a withdrawn system"] += withdrawn
+        self.outputs_read += len(kept)
+        return kept
 
     def _stage_translations(self, entries: Sequence[tuple[int, Entry]]) -> None:
         # Where a file has output as such, its other translations are references after all.
@@ -154,7 +163,7 @@ class _Import:
         references = [
             (pk, e.target, curation.digest(e.target), e.output) for pk, e in entries if e.target
         ]
-        with transaction.atomic():
+        with staging.writing(self.project):
             self._store(references, outputs)
 
     def _system(self, entry: Entry) -> int:
@@ -172,7 +181,8 @@ class _Import:
         old, new = self._by_age(outputs)
         brought["outputs"] += bulk.insert(
             Translation, additions.OUTPUT, new, project=self.project.pk, in_pool=False
-        ) + additions.hold_outputs(self.project, old)
+        )
+        additions.hold_outputs(self.project, old)
 
     def _by_age(self, rows: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         old = [row for row in rows if row[0] <= self.last_old]
@@ -181,8 +191,13 @@ class _Import:
     def commit(self) -> None:
         nothing_to_learn = self.role == Role.CORRECTIONS and not self.report.brought["corrections"]
         staging.commit(self.project, "" if nothing_to_learn else _FOLLOW_UPS.get(self.role, ""))
-        if repeated := self.outputs_read - self.report.brought["outputs"]:
-            self.report.left_out["outputs for sentences that had one from that system"] = repeated
+
+    def count_outputs(self) -> None:
+        report, waiting = self.report, self.project.additions.all()
+        report.brought["outputs"] += additions.new_outputs(waiting).count()
+        report.replaced = additions.replacements(waiting).count()
+        if repeated := self.outputs_read - report.brought["outputs"] - report.replaced:
+            report.left_out["outputs for sentences that had one from that system"] = repeated
 
 
 def _draw_sample(project: Project) -> None:
@@ -195,4 +210,5 @@ def _draw_sample(project: Project) -> None:
         push(drawn[words], (selection.lot(text, project.seed), pk))
     ids: Iterator[int] = (pk for lots in drawn.values() for _, pk in lots)
     while batch := list(islice(ids, BATCH)):
-        Sentence.objects.filter(pk__in=batch).update(status_reason="")
+        with staging.writing(project):
+            Sentence.objects.filter(pk__in=batch).update(status_reason="")

@@ -14,8 +14,16 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
 
-from translation import additions, curation, jobs, locks, outside, versions
-from translation.models import Job, Project, Reference, Sentence, Translation, UnsettledImport
+from translation import additions, changes, curation, jobs, locks, outside, versions
+from translation.models import (
+    Job,
+    Project,
+    Reference,
+    Sentence,
+    System,
+    Translation,
+    UnsettledImport,
+)
 
 CHUNK = 10_000
 PAUSE = 0.11  # seconds; a writer who waits for SQLite tries again every tenth of a second
@@ -32,15 +40,24 @@ def staged(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
     """The block writes hidden sentences, and ends with `commit`. One runs at a time a project."""
     with _turn(project, progress):
         _settle(project)
-        UnsettledImport.objects.create(project=project)
+        with writing(project):
+            UnsettledImport.objects.create(project=project)
         try:
             yield
         finally:
             _settle(project)
 
 
-def no_other_import(project_id: int) -> AbstractContextManager[bool]:
-    """Keep imports out of the project in the block. Yields False if one is under way."""
+@contextmanager
+def writing(project: Project) -> Iterator[None]:
+    """One of an import's short transactions, which no curator's change interleaves with."""
+    with transaction.atomic():
+        changes.hold(project.pk)
+        yield
+
+
+def _no_other_import(project_id: int) -> AbstractContextManager[bool]:
+    """Yields False if one is under way."""
     return locks.exclusive(f"import-{project_id}", wait=False)
 
 
@@ -48,7 +65,7 @@ def no_other_import(project_id: int) -> AbstractContextManager[bool]:
 def _turn(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
     """Wait by trying, since a job that is silent behind a long import would be taken for hung."""
     for tries in count(1):
-        with no_other_import(project.pk) as ours:
+        with _no_other_import(project.pk) as ours:
             if ours:
                 yield
                 return
@@ -64,7 +81,7 @@ def commit(project: Project, follow_up: str = "") -> None:
 
 def settle_abandoned() -> None:
     for unsettled in UnsettledImport.objects.select_related("project"):
-        with no_other_import(unsettled.project_id) as abandoned:
+        with _no_other_import(unsettled.project_id) as abandoned:
             if abandoned:
                 _settle(unsettled.project)
 
@@ -75,16 +92,19 @@ def _settle(project: Project) -> None:
         return
     offered = hidden(project).filter(held_out=False).exists()
     for waiting in _chunks(project.additions.all()):
-        with transaction.atomic():
+        replaces = unsettled.committed and additions.replacements(waiting).exists()
+        with changes.changing([project.pk]) if replaces else writing(project):
+            if replaces:
+                additions.make_room(project, waiting)
             if unsettled.committed:
                 additions.add(project, waiting)
             waiting.delete()
     for sentences in _chunks(hidden(project)):
-        with transaction.atomic():
+        with writing(project):
             (_show if unsettled.committed else _remove)(sentences)
-    with transaction.atomic():
+    with writing(project):
         unused = ~Exists(Translation.objects.filter(system=OuterRef("pk")))
-        project.systems.filter(unused, imported=True).delete()
+        project.systems.filter(unused, imported=True, withdrawn=False).delete()
         if unsettled.committed:
             outside.reconsider(project)
         if unsettled.committed and offered:
@@ -105,7 +125,8 @@ def _chunks(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
 
 
 def _show(sentences: QuerySet[Sentence]) -> None:
-    Translation.objects.filter(sentence__in=sentences.filter(status_reason="")).update(in_pool=True)
+    offered = Translation.objects.filter(sentence__in=sentences.filter(status_reason=""))
+    offered.exclude(system__in=System.objects.filter(paused=True)).update(in_pool=True)
     chosen = When(status_reason="", then=Value(Status.ACTIVE))
     sentences.update(status=Case(chosen, default=Value(Status.LEFT_OUT)))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from translation import curation, drafting, drafts, outside, versions
+from translation import changes, curation, drafting, drafts, outside, versions
 from translation.decoding import Line, UntranslatableError, fixed_pair, is_fixed, line, require_pair
 from translation.engine.errors import DamagedModel, InputError
 from translation.engine.output import Origin, Output
@@ -138,9 +138,13 @@ def _store(
     sentence: Sentence, output: Output, raw: str, system: System, version: ModelVersion | None
 ) -> bool:
     """Keep the output, unless a curator or a volunteer got to the sentence in the meantime."""
+    changes.hold(system.project_id)
     if not (locked := _as_it_was(sentence).select_for_update(no_key=True).first()):
         return False
     fields = {**Translation.fields_of(output, raw), "version": version}
+    if system.imported:  # whose output may have been replaced or deleted since it was read
+        own = system.translations.filter(sentence=sentence, second_round=None, seen=False)
+        return bool(own.alias(raw=drafts.RAW).filter(raw=raw).update(**fields))
     translation, created = Translation.objects.get_or_create(
         sentence=sentence,
         system=system,

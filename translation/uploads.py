@@ -107,12 +107,14 @@ def train(run: Run) -> str:
     with _reading(upload) as reading:
         pairs = translated_pairs(reading)
     aligned = f" {reading.alignment}" if upload.align else ""
+    name = upload.system or run.system.name
     with versions.new_folder(run.system) as folder:
         train(pairs, upload.project.langs, folder, progress=run.progress)
         with transaction.atomic():
-            version = baselines.install(upload.project, folder, upload.system or run.system.name)
+            version = baselines.install(upload.project, folder, name, on_trial=True)
             run.log(f"Installed as version {version.number} of {version.system.name}.")
-            return run.conclude(f"Trained a baseline on {len(pairs):,} pairs.{aligned}")
+            trial = "" if version.promoted_at else " It is adapted and checked before it may serve."
+            return run.conclude(f"Trained a baseline on {len(pairs):,} pairs.{aligned}{trial}")
 
 
 def discard(upload: Upload) -> None:

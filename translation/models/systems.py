@@ -36,6 +36,9 @@ class System(models.Model):
         help_text="How it learns from corrections. Changing it starts a retraining.",
     )
     imported = models.BooleanField(default=False, help_text="Its output comes from files.")
+    withdrawn = models.BooleanField(
+        default=False, help_text="It only keeps what volunteers saw of output that is now gone."
+    )
     learning = models.CharField(
         "learns from corrections",
         max_length=4,
@@ -58,7 +61,10 @@ class System(models.Model):
         help_text=f"The name of the environment variable with the key, if it takes one: "
         f"{KEY_PREFIX}…",
     )
-    paused = models.BooleanField(default=False, help_text="Nothing is sent to it meanwhile.")
+    paused = models.BooleanField(
+        default=False,
+        help_text="Nothing is sent to a service meanwhile, and volunteers get no imported output.",
+    )
     # See drafting.py.
     due_at = models.DateTimeField(null=True, help_text="When the service is next asked.")
     trouble = models.TextField(blank=True, help_text="Why it last failed, until it works again.")
@@ -94,17 +100,20 @@ class System(models.Model):
         at_work = models.Exists(ModelVersion.objects.filter(**own)) | models.Exists(
             self.translations.model.objects.filter(**own)
         )
-        return System.objects.filter(at_work, project=self.project_id).exclude(pk=self.pk)
+        others = System.objects.filter(project=self.project_id).exclude(pk=self.pk)
+        return others.filter(at_work, withdrawn=False)
 
     def learns(self) -> bool:
         """Nobody was asked when output was imported, and a comparison is of output as it came."""
+        if self.withdrawn:
+            return False
         if self.learning == self.Learning.AUTO:
             return not (self.imported and self.rivals().exists())
         return self.learning == self.Learning.ON
 
     def lock(self) -> None:
         """Until the transaction ends, make others wait who change its jobs or versions."""
-        System.objects.select_for_update(no_key=True).get(pk=self.pk)
+        System.objects.select_for_update(no_key=True).filter(pk=self.pk).first()
 
 
 class ModelVersion(models.Model):
