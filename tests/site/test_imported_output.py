@@ -84,7 +84,7 @@ def test_what_was_seen_keeps_its_text_and_reviews_apart_from_the_right_output(
     curation.restore(project.sentences.all())
     assert "Wrong 0." not in offered()
     command("export_corpus", "--project", "news", "--format", "jsonl", "--out", tmp_path / "out")
-    (row,) = map(json.loads, next(tmp_path.rglob("out*.jsonl")).read_text().splitlines())
+    (row,) = map(json.loads, (tmp_path / "out").read_text().splitlines())
     assert {"One house.", "Wrong 0.", "rival (withdrawn)"} <= set(map(str, row.values()))
 
 
