@@ -56,7 +56,8 @@ def _unwrapped(lines: Sequence[str]) -> Iterator[str]:
     throughout = running_text.is_wrapped(lines)
     for filled, group in groupby(lines, bool):
         block = list(group)
-        wrapped = filled and (throughout or running_text.is_wrapped(block))
+        prose = filled and not running_text.is_list(block)
+        wrapped = prose and (throughout or running_text.is_wrapped(block))
         yield from [" ".join(block)] if wrapped else block
 
 

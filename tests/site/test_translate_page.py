@@ -44,6 +44,31 @@ def test_the_page_keeps_paragraphs_marks_unknown_words_and_names_origins(logged_
     assert "phrase-based" not in page.text
 
 
+WRAPPED = "juna lähti asemalta aikaisin\naamulla ja kulki koko päivän\nkohti pohjoista ja\nlunta."
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "kissa\nkoira\nhevonen\nlehmä",
+        "punainen auto\nsininen talo\nvanha puu",
+        "osta nämä:\nmaito\nleipä\njuusto\nvoi.",
+        "avaa uusi ikkuna\nsulje tämä ikkuna\ntallenna kaikki muutokset",
+        "en tule tänään\nnähdään huomenna kello kuusi asemalla\ntuo kirja mukanasi",
+    ],
+)
+def test_a_list_in_lower_case_keeps_its_lines(logged_in, lines):
+    assert api(logged_in, lines).json()["text"] == lines.upper()
+
+
+def test_wrapped_text_is_joined_but_not_a_list_within_it(logged_in):
+    unpunctuated = "juna lähti asemalta aikaisin aamulla ja\nkulki koko päivän"
+    assert "\n" not in api(logged_in, unpunctuated).json()["text"]
+    joined = WRAPPED.replace("\n", " ")
+    response = api(logged_in, f"{WRAPPED}\n\nkissa\nkoira\nlehmä")
+    assert response.json()["text"] == f"{joined}\n\nkissa\nkoira\nlehmä".upper()
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_reads_the_same_however_it_was_saved(logged_in, encoding):
     text = "Tämä rivi jatkuu\r\nseuraavalla rivillä ja\r\npäättyy tähän.\r\n\r\nHyvää yötä.\r\n"

@@ -43,7 +43,7 @@ _ORDINALS_WITH_STOP = frozenset(
 )
 _SAMPLE = 300  # lines
 _LONG_LINE = 200  # characters
-_WRAP_WIDTH = 130
+_NARROW, _WRAP_WIDTH = 30, 130
 _LONGEST_PARAGRAPH = 100_000
 
 
@@ -107,10 +107,22 @@ def is_running(sample: Sequence[str], lang: str) -> bool:
 
 
 def is_wrapped(sample: Sequence[str]) -> bool:
-    """Whether most lines stop short in mid-sentence, as in email."""
+    """Whether this is prose whose lines mostly stop short in mid-sentence, as in email."""
     breaks = [(a.strip(), b.strip()) for a, b in pairwise(sample) if a.strip() and b.strip()]
     open_ended = sum(1 for a, b in breaks if b[0].islower() and not _ENDS.search(a))
-    return open_ended > len(breaks) / 2 and max(map(len, sample)) <= _WRAP_WIDTH
+    width = max(map(len, sample), default=0)
+    if open_ended <= len(breaks) / 2 or width > _WRAP_WIDTH or is_list(sample):
+        return False
+    if any(ends_sentence(line.strip()) or _BOUNDARY.search(line) for line in sample):
+        return True
+    # Without a single stop, only a margin that forced every break tells prose from a list.
+    return width >= _NARROW and all(len(f"{a} {b.split()[0]}") > width for a, b in breaks)
+
+
+def is_list(lines: Sequence[str]) -> bool:
+    """Whether most lines that have another after them are just a word or two."""
+    items = [a.strip() for a, b in pairwise(lines) if a.strip() and b.strip()]
+    return sum(len(item.split()) <= 2 and len(item) < _NARROW for item in items) > len(items) / 2
 
 
 def unwrapped(lines: Iterable[Unit]) -> Iterator[Unit]:
