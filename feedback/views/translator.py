@@ -6,9 +6,11 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
@@ -17,7 +19,7 @@ from feedback.allowance import SpentError
 from feedback.translator import documents, offers
 from feedback.translator.forms import SuggestionForm, TranslateForm
 from feedback.translator.translating import UnavailableError
-from feedback.views import visitor
+from feedback.views import postponed, visitor
 from translation.engine.errors import InputError
 
 _REFUSALS = {
@@ -60,22 +62,28 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "feedback/translate.html", context, status=status)
 
 
-@login_required
+@sensitive_post_parameters()
 @never_cache
 def suggest(request: HttpRequest, slug: str) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return postponed.to_login(request, SuggestionForm(request.POST))
     volunteer = visitor.volunteer(request)
     projects = {system.project.slug: system.project for system in offers.offered(volunteer)}
     if slug not in projects:
         raise Http404
-    if request.method != "POST":  # back from logging in
+    if (sent := postponed.sent(request)) is None:
         return redirect("translate")
-    form, status = SuggestionForm(request.POST), HTTPStatus.BAD_REQUEST
+    form, status = SuggestionForm(sent), HTTPStatus.BAD_REQUEST
     if form.is_valid():
         try:
             form.save(volunteer, projects[slug])
             status = HTTPStatus.OK
         except (InputError, SpentError) as error:
             status = _refused(form, error)
+    if request.method != "POST" and not form.errors:  # back from logging in
+        thanks = _("Thank you. Your suggestion is stored for %(name)s.")
+        messages.info(request, thanks % {"name": projects[slug].name})
+        return redirect("translate")
     if form.errors and visitor.wants_fragment(request):
         status = HTTPStatus.BAD_REQUEST  # the only refusal that the script shows in place
     context = {"form": form, "project": projects[slug], "licence": settings.LICENCE}

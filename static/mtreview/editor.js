@@ -7,11 +7,14 @@ export function startEditor(form, memory) {
     "correction", "translation", "changes", "start-over", "unchanged",
   ].map((id) => document.getElementById(id));
 
+  const isEdited = () => editor.value !== output.textContent;
+
   function show() {
-    const edited = editor.value !== output.textContent;
+    const edited = isEdited();
     changes.replaceChildren(...(edited ? difference(output.textContent, editor.value) : []));
     changes.hidden = reset.hidden = !edited;
     if (unchanged) unchanged.hidden = edited; // or one slip would throw the edits away
+    if (form.elements.asked) showDoubts(form, editor.value.trim() === editor.defaultValue.trim());
   }
 
   function keep() {
@@ -32,8 +35,21 @@ export function startEditor(form, memory) {
     keep();
   });
   show();
+  const exits = document.querySelector(".exits");
+  exits?.addEventListener("submit", (event) => {
+    if (isEdited() && !confirm(exits.dataset.question)) event.preventDefault();
+  });
   const lookUp = document.getElementById("look-up");
   if (lookUp) offerWords(document.getElementById("source"), lookUp);
+}
+
+// Doubts are about one wording. Another is checked afresh when it is saved.
+function showDoubts(form, doubted) {
+  for (const each of form.querySelectorAll("[data-doubted]")) {
+    each.hidden = each.dataset.doubted !== String(doubted);
+  }
+  form.elements.asked.disabled = !doubted;
+  form.elements.answer.setAttribute("aria-describedby", doubted ? "advice" : "rule");
 }
 
 // For a pointer only. The keyboard has the look-up box, and is spared a stop at every word.

@@ -30,7 +30,7 @@ function watchCoveredWords(form, memory) {
   const uncovered = () => memory.read().uncovered ?? [];
   form.querySelectorAll(".unknown").forEach((word, index) => {
     word.classList.toggle("uncovered", uncovered().includes(index));
-    for (const type of ["pointerenter", "focus", "click"]) {
+    for (const type of ["pointerenter", "click"]) {
       word.addEventListener(type, () => {
         word.classList.add("uncovered");
         memory.write({ uncovered: [...new Set([...uncovered(), index])] });

@@ -1,13 +1,18 @@
 // Sends a form with data-swap="ID" in the background, and replaces that element with the reply's.
 // The server takes any answer twice without harm, so whatever fails is simply sent again.
+// An answer may have arrived although its reply has not, so it is locked from the moment it is sent.
+
+import { pack } from "./carry.js";
 
 const RETRY_MS = 3000;
 const PATIENCE_MS = 20000;
+const SLOW_MS = 500;
 const REFRESH_MS = 2000;
 const PAGES = new Set([200, 400]); // 400 is a form that comes back with its errors
 const TOKEN = "csrfmiddlewaretoken";
 const trouble = document.querySelector("#trouble");
 const latest = new Map(); // by id, the request whose reply is still wanted
+const notices = new Map(); // by request, what to say while it is under way
 let enliven = () => {};
 
 export function onSwap(listener) {
@@ -32,22 +37,40 @@ async function askWithFreshToken(address, body) {
   return ask(address, body);
 }
 
+// `notice` names one of the texts in footer.html. Without it, the request has nothing more to say.
+function tell(request, notice) {
+  if (notice) notices.set(request, trouble.dataset[notice]);
+  else notices.delete(request);
+  const text = [...notices.values()].at(-1) ?? "";
+  if (trouble.textContent !== text) trouble.textContent = text;
+}
+
 // The reply as a document, which is empty unless it is a page; or null if it is no longer wanted.
 async function persist(address, body, wanted) {
+  const request = Symbol();
+  const slow = body && setTimeout(() => notices.has(request) || tell(request, "sending"), SLOW_MS);
+  let reply = null;
   while (wanted()) {
-    try {
-      const response = await askWithFreshToken(address, body);
-      if (response.status < 500) return parse(PAGES.has(response.status) ? await response.text() : "");
-    } catch {
-      // The connection is down.
-    }
-    trouble.textContent = trouble.dataset.text;
+    reply = await attempt(address, body);
+    if (reply || !wanted()) break;
+    tell(request, body ? "unsent" : "unanswered");
     await new Promise((resolve) => {
       setTimeout(resolve, RETRY_MS);
       addEventListener("online", resolve, { once: true });
     });
   }
-  return null;
+  clearTimeout(slow);
+  tell(request);
+  return reply;
+}
+
+async function attempt(address, body) {
+  try {
+    const response = await askWithFreshToken(address, body);
+    return response.status < 500 ? parse(PAGES.has(response.status) ? await response.text() : "") : null;
+  } catch {
+    return null; // the connection is down
+  }
 }
 
 function replace(old, fresh) {
@@ -55,6 +78,18 @@ function replace(old, fresh) {
   old.replaceWith(fresh);
   enliven(fresh);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+function lock(part) {
+  part.classList.add("locked");
+  for (const box of part.querySelectorAll("textarea, input")) box.readOnly = true;
+}
+
+// An expired login, most likely. The form's own address leads through the log-in and back.
+function leave(form) {
+  pack();
+  if (form.method === "post" && form.hasAttribute("action")) location.assign(form.action);
+  else location.reload();
 }
 
 async function submit(form, submitter) {
@@ -65,14 +100,13 @@ async function submit(form, submitter) {
   const wanted = () => latest.get(id) === request && form.isConnected;
   latest.set(id, request);
   document.getElementById(id).ariaBusy = "true";
+  if (posts) lock(document.getElementById(id));
   const address = posts ? form.action : `${form.action}?${fields}`;
   const reply = await persist(address, posts ? fields : null, wanted);
-  trouble.textContent = "";
   if (!wanted()) return;
 
   const fresh = reply.getElementById(id);
-  // An expired login, most likely. Loading the page leads through the log-in and back to the draft.
-  if (!fresh) return location.reload();
+  if (!fresh) return leave(form);
   replace(document.getElementById(id), fresh);
   fresh.querySelector("[data-focus]")?.focus({ preventScroll: true });
   if (id === "main") {
@@ -86,26 +120,18 @@ async function submit(form, submitter) {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!form.dataset.swap) return;
+  if (!form.dataset.swap || event.defaultPrevented) return;
   event.preventDefault();
-  // One answer at a time, unless it is stuck: then a newer one takes its place.
-  const waiting = document.getElementById(form.dataset.swap).ariaBusy && !trouble.textContent;
-  if (!(waiting && form.method === "post")) submit(form, event.submitter);
+  if (!form.closest(".locked")) submit(form, event.submitter);
 });
 
-// Text that is being edited again must not go out in its old form when the connection returns.
-document.addEventListener("input", (event) => {
-  const id = event.target.form?.dataset.swap;
-  if (!id || !trouble.textContent) return;
-  latest.delete(id);
-  document.getElementById(id).ariaBusy = null;
-  trouble.textContent = "";
-});
-
-// The next step arrives within a double click, whose second half must not answer that too.
-document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("[data-swap] button")) event.preventDefault();
-});
+// Buttons are not disabled, since that would take the keyboard's focus from them.
+function ignoreIfLocked(event) {
+  if (!event.target.closest(".locked :is(button, input)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+document.addEventListener("click", ignoreIfLocked, { capture: true });
 
 export function keepFresh(part) {
   setTimeout(async () => {

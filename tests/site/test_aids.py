@@ -130,3 +130,11 @@ def test_nothing_that_the_web_process_loads_brings_in_numba():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0
+
+
+def test_the_aids_say_beforehand_that_what_they_show_leaves_ones_rounds(
+    project, volunteer, logged_in
+):
+    add_translated(project, 3)
+    page = logged_in.get(f"/rounds/{rate(begin(project, volunteer)).round_id}/")
+    assert "will not come up in your rounds" in page.text

@@ -99,7 +99,7 @@ def test_a_sentence_can_be_done_on_a_phone_without_javascript(browser, visit, re
     assert (done.intelligibility, done.accuracy, done.correction) == (3, 4, "By hand (00001).")
 
 
-@pytest.mark.parametrize("touch", ["hover", "focus", "tap"])
+@pytest.mark.parametrize("touch", ["hover", "Enter", "Space", "tap"])
 def test_an_unknown_word_is_hidden_until_touched_and_that_is_recorded(
     browser, visit, review, touch
 ):
@@ -110,12 +110,34 @@ def test_an_unknown_word_is_hidden_until_touched_and_that_is_recorded(
         page.reload()
         word = page.locator(".unknown").first
         expect(word.locator("span")).to_be_hidden()
-        getattr(word, touch)()
+        word.press(touch) if touch.istitle() else getattr(word, touch)()
         expect(word.locator("span")).to_be_visible()
         page.mouse.move(0, 0)
         answer(page, "3")
         answer(page, "3")
     assert (saved(review).intelligibility_uncovered, saved(review).accuracy_uncovered) == (1, 0)
+
+
+def test_tabbing_past_covered_words_opens_none(page, visit, review):
+    Translation.objects.update(unknown=[[0, 6], [7, 12]])
+    for word in visit(page).locator(".unknown").all():
+        page.keyboard.press("Tab")
+        expect(word).to_be_focused()
+        expect(word.locator("span")).to_be_hidden()
+    page.keyboard.press("Tab")
+    answer(page, "Enter")
+    assert (saved(review).intelligibility, saved(review).intelligibility_uncovered) == (1, 0)
+
+
+@pytest.mark.parametrize("is_staff", [False, True])
+def test_the_masthead_fits_the_narrowest_phone_in_finnish(page, visit, volunteer, is_staff):
+    volunteer.is_staff = is_staff
+    volunteer.save()
+    page.set_viewport_size({"width": 320, "height": 600})
+    visit(page).get_by_role("button", name="Suomi").click()
+    page.get_by_role("button", name="English").wait_for()
+    assert page.get_by_role("link", name="volunteer1").bounding_box()["width"] >= 44
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
 def test_a_slow_double_click_gives_one_rating(page, visit, review):
@@ -196,19 +218,20 @@ def test_a_correction_outlives_a_lost_connection_and_a_lost_reply(page, visit, r
     assert (saved(review).correction, Score.objects.get().points) == ("Patient 00001.", 1)
 
 
-def test_a_draft_outlives_a_server_error_and_waits_while_it_is_edited(page, visit, review):
+def test_a_draft_outlives_a_server_error_and_can_be_edited_after_a_reload(page, visit, review):
+    def fail_to_save(route):
+        posted = route.request.method == "POST"
+        route.fulfill(status=500, body="<main id=main>") if posted else route.continue_()
+
     rate(review)
     editor = visit(page).locator("textarea")
     editor.fill("First try.")
-    page.route(
-        "**/rounds/*/", lambda route: route.fulfill(status=500, body="<main id=main>"), times=1
-    )
+    page.route("**/rounds/*/", fail_to_save)
     page.keyboard.press("Control+Enter")
-    expect(page.locator("#trouble")).not_to_be_empty()
-    editor.fill("Second try.")
-    expect(page.locator("#trouble")).to_be_empty()
+    expect(page.locator("#trouble")).to_contain_text("No connection")
     page.reload()
-    expect(editor).to_have_value("Second try.")
+    expect(editor).to_have_value("First try.")
+    expect(editor).to_be_editable()
 
 
 def test_the_edit_box_follows_its_language_whatever_it_starts_with(page, visit, review):

@@ -99,7 +99,7 @@ def test_unknown_words_are_covered_for_rating_but_not_for_correcting(logged_in, 
     review.translation.text, review.translation.unknown = "🎉 The <b>ö</b> won.", [[6, 14]]
     review.translation.save()
     word = "&lt;b&gt;ö&lt;/b&gt;"
-    covered = f'title="Covered word"><span>{word}</span></span> won.'
+    covered = f'title="Covered word"><span>{word}</span></button> won.'
     assert covered in logged_in.get(address(review)).text
     assert covered in send(logged_in, review, "intelligibility", 1).text
     assert f"🎉 The <mark>{word}</mark> won." in send(logged_in, review, "accuracy", 1).text

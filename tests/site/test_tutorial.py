@@ -24,6 +24,12 @@ def test_the_sample_answers_raise_no_doubt(exercise):
     assert doubts.about(exercise.as_review(), exercise.correction) == ()
 
 
+def test_the_gloss_is_offered_on_the_correct_step_too(client):
+    page = client.post("/tutorial/1/", {"intelligibility": 4, "step": "accuracy", "answer": 4})
+    assert page.context["step"] == "correction"
+    assert "See what it means" in page.text
+
+
 def test_nonsense_starts_the_exercise_again(client):
     page = client.post("/tutorial/2/", {"step": "correction", "answer": "x", "accuracy": "9"})
     assert page.context["step"] == "intelligibility"
