@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
-from feedback import aids
+from feedback import aids, standing
 from feedback.models import Review
 from translation import dictionary
 from translation.engine.text.normalise import normalise
@@ -40,13 +40,8 @@ def similar(request: HttpRequest, pk: int) -> HttpResponse:
 def _being_corrected(request: HttpRequest, pk: int) -> Review:
     """Not before, since any of these would sway a rating."""
     reviews = Review.objects.select_related("project", "sentence", "volunteer")
-    return get_object_or_404(
-        reviews,
-        pk=pk,
-        volunteer=request.user.pk,
-        volunteer__excluded=False,
-        step=Review.Step.CORRECTION,
-    )
+    own = reviews.filter(~standing.excluded(), volunteer=request.user.pk)
+    return get_object_or_404(own, pk=pk, step=Review.Step.CORRECTION)
 
 
 def _show(request: HttpRequest, name: str, review: Review, **context: object) -> HttpResponse:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from feedback import rounds
-from feedback.models import Change, Effect, Score
+from feedback.models import Change, Effect, Review, Score
 from feedback.practice import EXERCISES
 from feedback.scores import this_week
 from tests.browsing import PHONE, answer
@@ -65,10 +65,11 @@ def leader(project, baseline):
     Project.objects.update(dictionary_link="https://example.org/{word}", goal=400)
     add_translated(project, PAIRS)
     Translation.objects.filter(text__contains="uimahalli").update(unknown=[[4, 13]])
-    leader = make_volunteer("volunteer-with-a-long-name")
+    leader = make_volunteer("volunteer-with-a-long-name", shows_corrections=True)
     for each in EXERCISES:
         grades = {"intelligibility": each.intelligibility.grade, "accuracy": each.accuracy.grade}
         correct(project, leader, each.correction, **grades)
+    Review.objects.filter(correction__contains="snowstorm").update(novelty="snowstorm")
     last = begin(project, leader)
     for _ in range(2):
         rounds.skip(last.round, begin(project, leader).pk)

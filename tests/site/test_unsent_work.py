@@ -39,6 +39,9 @@ def hang(page, address):
 
 @pytest.fixture
 def visit(page, live_server, volunteer):
+    # A first route that is added to an open page can miss the request that follows it.
+    page.route("**/nowhere", lambda route: route.abort())
+
     def visit(path):
         page.goto(live_server.url + path)
         if "login" in page.url:

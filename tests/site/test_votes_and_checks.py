@@ -13,7 +13,7 @@ from tests.site.test_aids import remaining
 @pytest.fixture
 def leader(project):
     add_translated(project, 30)
-    leader = make_volunteer("leader")
+    leader = make_volunteer("leader", shows_corrections=True)
     for number in range(12):
         correct(project, leader, f"Fixed {number}.", intelligibility=2, accuracy=4)
     return leader
@@ -34,7 +34,7 @@ def test_a_leaders_corrections_are_browsed_and_then_never_given(
 
 def test_the_sentence_under_review_is_shown_nowhere_else(project, logged_in, volunteer):
     add_translated(project, 1)
-    theirs = correct(project, make_volunteer("leader"), "Fixed.")
+    theirs = correct(project, make_volunteer("leader", shows_corrections=True), "Fixed.")
     begin(project, volunteer)
     for address in (f"scores/{theirs.volunteer_id}/", "votes/", "effect/"):
         page = logged_in.get(f"/projects/news/{address}").text
