@@ -23,17 +23,19 @@ admin.site.unregister(Group)  # roles say who may do what
 
 
 class MembershipForm(forms.ModelForm[Membership]):
-    volunteer = forms.ModelChoiceField(
-        Volunteer.objects.filter(is_active=True),
-        to_field_name="username",
-        widget=forms.TextInput,
-        label="Username",
-        error_messages={"invalid_choice": "Nobody has this username."},
-    )
+    volunteer = forms.CharField(label="Username")
 
     class Meta:
         model = Membership
         fields = ["project", "volunteer", "role"]
+
+    def clean_volunteer(self) -> Volunteer:
+        found = list(Volunteer.objects.named(self.cleaned_data["volunteer"]).filter(is_active=True))
+        if len(found) > 1:
+            raise forms.ValidationError(f"Type {' or '.join(map(str, found))} exactly.")
+        if not found:
+            raise forms.ValidationError("Nobody has this username.")
+        return found[0]
 
 
 @admin.register(Membership)
@@ -72,7 +74,7 @@ class VolunteerAdmin(Decisions, UserAdmin[Volunteer]):
     def save_model(self, request: HttpRequest, obj: Volunteer, form: Any, change: bool) -> None:
         if change:  # only the form's fields, so that a decision made meanwhile stands
             edited = [field.name for field in obj._meta.fields if field.name in form.changed_data]
-            obj.save(update_fields=edited)
+            obj.save(update_fields=[*edited, *["folded_name"] * ("username" in edited)])
         else:
             obj.save()
 

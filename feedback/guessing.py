@@ -14,6 +14,7 @@ from django.http.response import HttpResponseBase
 
 from feedback import limits
 from feedback.models import Volunteer
+from feedback.models.names import fold
 
 COOKIE, COOKIE_AGE = "known", timedelta(days=365)
 
@@ -24,8 +25,8 @@ def attempt(
     request: HttpRequest, name: str, authenticate: Callable[[], Volunteer | None]
 ) -> Volunteer | None:
     """A guess is paid for first and refunded if right, so that parallel ones all count."""
-    address, account = limits.address(request), name.lower()
-    if request.get_signed_cookie(COOKIE, None, salt=account, max_age=COOKIE_AGE):
+    address, account = limits.address(request), fold(name)
+    if knows_browser(request, name):
         origin, shared = f"a browser of {account}", []
     else:
         origin, shared = address, [(limits.STRANGERS_GUESSES, account)]
@@ -45,11 +46,15 @@ def attempt(
     return volunteer
 
 
+def knows_browser(request: HttpRequest, name: str) -> bool:
+    return bool(request.get_signed_cookie(COOKIE, None, salt=fold(name), max_age=COOKIE_AGE))
+
+
 def remember_browser(response: HttpResponseBase, volunteer: Volunteer) -> None:
     response.set_signed_cookie(
         COOKIE,
         "yes",
-        salt=volunteer.username.lower(),
+        salt=fold(volunteer.username),
         max_age=COOKIE_AGE,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
@@ -59,6 +64,6 @@ def remember_browser(response: HttpResponseBase, volunteer: Volunteer) -> None:
 
 def _log(event: str, request: HttpRequest, name: str) -> None:
     # A name that nobody has is often a password in the wrong field.
-    known = Volunteer.objects.filter(username__iexact=name).first()
+    known = Volunteer.objects.named(name).first()
     whose = f"as {known.username}" if known else "with an unknown name"
     logger.warning("%s %s from %s", event, whose, request.META.get("REMOTE_ADDR"))

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from feedback import guessing, limits
 from feedback.models import Invitation, Volunteer
+from feedback.models.names import fold
 
 _SESSION_KEY = "invitation"
 
@@ -34,7 +35,8 @@ def may_sign_up(request: HttpRequest) -> bool:
 def record_consent(volunteer: Volunteer) -> None:
     if volunteer.licence != settings.LICENCE:
         volunteer.licence, volunteer.consented_at = settings.LICENCE, timezone.now()
-        volunteer.save(update_fields=["licence", "consented_at"])
+        own = Volunteer.objects.filter(pk=volunteer.pk)
+        own.update(licence=volunteer.licence, consented_at=volunteer.consented_at)
 
 
 def _valid(token: str) -> Invitation | None:
@@ -44,6 +46,14 @@ def _valid(token: str) -> Invitation | None:
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return may_sign_up(request)
+
+    def clean_username(self, username: str, shallow: bool = False) -> str:
+        super().clean_username(username, shallow=True)
+        if fold(username) in settings.ACCOUNT_USERNAME_BLACKLIST:
+            raise self.validation_error("username_blacklisted")
+        if Volunteer.objects.alike(username).exists():
+            raise self.validation_error("username_taken")
+        return username
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> Volunteer | None:
         check = partial(super().authenticate, request, **credentials)

@@ -1,9 +1,9 @@
-"""Django's database sessions and allauth's log-in, with each request's two queries prepared."""
+"""Django's database sessions and log-in, with each request's two queries prepared."""
 
 from datetime import datetime
 from typing import Any
 
-from allauth.account import auth_backends
+from django.contrib.auth.backends import AllowAllUsersModelBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
@@ -30,6 +30,8 @@ class SessionStore(db.SessionStore):
         return self.decode(found[0]) if found else super().load()  # which drops a dead key
 
 
-class AuthenticationBackend(auth_backends.AuthenticationBackend):  # type: ignore[misc]
+class AuthenticationBackend(AllowAllUsersModelBackend):
+    """Knows an inactive account's password, so that allauth can say why it stays out."""
+
     def get_user(self, user_id: int) -> Volunteer | None:
         return next(iter(_active_volunteer(user_id)), None)

@@ -2,12 +2,15 @@
 
 import secrets
 from datetime import datetime, timedelta
+from typing import ClassVar
 
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from feedback.models.names import FoldedNameField, VolunteerManager
 from translation.models import Project
 
 
@@ -22,7 +25,7 @@ def in_a_month() -> datetime:
 class Invitation(models.Model):
     """A link with which any number of people can sign up, until it expires or is deleted."""
 
-    name = models.CharField(max_length=100, help_text="Who it is for. Only curators see this.")
+    name = models.CharField(max_length=100, help_text="Who it is for. Guests do not see this.")
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     expires_at = models.DateTimeField(default=in_a_month)
 
@@ -40,6 +43,9 @@ class Volunteer(AbstractUser):
         BASIC = "basic", _("Basic")
         NONE = "none", _("I do not know it")
 
+    folded_name = FoldedNameField(default="", editable=False)
+    # Release 0.1.0 let in names that differ only in case. Those after the first are numbered.
+    namesake = models.PositiveSmallIntegerField(default=0, editable=False)
     trusted = models.BooleanField(
         default=False, help_text="In every project, their corrections take effect at once."
     )
@@ -59,9 +65,20 @@ class Volunteer(AbstractUser):
     )
     number_keys = models.BooleanField(_("Rate with the keys 1 to 5"), default=True)
 
+    objects: ClassVar[VolunteerManager] = VolunteerManager()
+
     class Meta:
         verbose_name = _("volunteer")
         verbose_name_plural = _("volunteers")
+        constraints = [
+            models.UniqueConstraint(fields=["folded_name", "namesake"], name="one_account_a_name")
+        ]
+
+    def clean(self) -> None:
+        super().clean()
+        alike = Volunteer.objects.alike(self.username)
+        if alike.exists() and not alike.filter(pk=self.pk).exists():
+            raise ValidationError({"username": self.unique_error_message(Volunteer, ["username"])})
 
     def studied(self) -> models.QuerySet[Project]:
         """The projects whose results they may read."""
