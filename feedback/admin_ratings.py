@@ -6,10 +6,13 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.html import format_html_join
 
-from feedback import ratings
+from feedback import verdicts
 from feedback.ratings import Contest
+from feedback.results import quality
+from feedback.results.data import Reviews
 from translation import studies
 from translation.admin_base import ReadOnlyAdmin, link, reporting_mistakes
 from translation.admin_systems import SystemAdminBase
@@ -32,8 +35,8 @@ class SystemAdmin(SystemAdminBase):
 
     @admin.display
     def mean_ratings(self, system: System) -> str:
-        rivals = system.project.systems.exclude(pk=system.pk).order_by("pk")
-        tables = ([_table(ratings.of_systems(system, rival))] for rival in rivals)
+        pairs = quality.contests(Reviews(system.project))
+        tables = ([_table(contests)] for names, contests in pairs.items() if system.name in names)
         return format_html_join("", "{}", tables) or (
             "There is no other system to compare with. An import can add one."
         )
@@ -53,7 +56,12 @@ class SecondRoundAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "system", "old", "new", "progress"]
     project_path = "job__system__project"
     list_select_related = ["job__system__project", "old", "new"]
-    fields = ["system", "old", "new", "job", "progress", "mean_ratings"]
+    fields = ["system", "old", "new", "job", "progress", "verdict"]
+    actions = ["stop"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[SecondRound]:
+        verdicts.advance()
+        return super().get_queryset(request)
 
     @admin.display
     def system(self, second_round: SecondRound) -> System:
@@ -61,12 +69,27 @@ class SecondRoundAdmin(ReadOnlyAdmin):
 
     @admin.display
     def progress(self, second_round: SecondRound) -> str:
-        job, translations = second_round.job, second_round.translations.filter(in_pool=True)
+        job = second_round.job
+        if second_round.ended_at:
+            day = timezone.localdate(second_round.ended_at)
+            return f"{'Stopped' if second_round.stopped else 'Completed'} on {day}."
         if job.state != Job.State.DONE:
             return job.progress or job.get_state_display()
-        taken = translations.filter(claims__gt=0).count()
-        return f"Volunteers have taken {taken} of {translations.count()} translations."
+        size = verdicts.offered(second_round).count()
+        rated = size - verdicts.unrated(second_round).count()
+        return f"{rated} of {size} translations have a rating that counts."
 
     @admin.display
-    def mean_ratings(self, second_round: SecondRound) -> str:
-        return _table(ratings.of_second_round(second_round))
+    def verdict(self, second_round: SecondRound) -> str:
+        if contests := verdicts.of(second_round):
+            return _table(contests)
+        if second_round.stopped:
+            return "None, since it was stopped before its end."
+        return "It comes when every translation has a rating that counts."
+
+    @admin.action(description="Stop, without a verdict", permissions=["act"])
+    def stop(self, request: HttpRequest, second_rounds: QuerySet[SecondRound]) -> None:
+        for second_round in second_rounds:
+            with reporting_mistakes(request):
+                studies.stop_second_round(second_round)
+                messages.info(request, f"{second_round} has been stopped.")

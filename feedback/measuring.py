@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from feedback.models import Measurement, Review
-from translation import jobs, surveying
+from feedback.ratings import OWN_CORRECTION
+from translation import changes, jobs, surveying
 from translation.analysis.sentence_scores import scores
 from translation.jobs import Run
 from translation.models import Job, Project, Reference
@@ -27,7 +28,7 @@ def unmeasured(project: Project) -> QuerySet[Review]:
     own = _REFERENCES.filter(sentence=OuterRef("sentence")).values("sentence")
     count = Subquery(own.annotate(count=Count("pk")).values("count"))
     stale = Q(measurement=None) | Q(measurement__references__lt=count)
-    return project.reviews.filter(stale, step=Review.Step.DONE)
+    return project.reviews.filter(stale, step=Review.Step.DONE, kind=Review.Kind.ORDINARY)
 
 
 def measure(run: Run) -> str:
@@ -35,27 +36,27 @@ def measure(run: Run) -> str:
     ids = list(unmeasured(project).values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         run.progress(f"Scored {start:,} of {len(ids):,} reviews.")
-        _measure(Review.objects.filter(pk__in=ids[start : start + BATCH]))
+        _measure(project, Review.objects.filter(pk__in=ids[start : start + BATCH]))
     surveying.compare(project)
     return f"Scored {len(ids):,} reviews."
 
 
-def _measure(reviews: QuerySet[Review]) -> None:
+def _measure(project: Project, reviews: QuerySet[Review]) -> None:
     references = defaultdict(list)
     for reference in _REFERENCES.filter(sentence__in=reviews.values("sentence")):
         references[reference.sentence_id].append(reference.text)
     made = {}
-    rows = reviews.values_list("pk", "sentence", "translation__text", "correction")
+    rows = reviews.values_list("pk", "sentence", "translation__text", OWN_CORRECTION)
     for pk, sentence, output, correction in rows:
         others = references[sentence]
         against = scores(output, others) if others else (None, None, None)
         values = *scores(output, [correction]), len(others), *against
-        made[pk, correction] = Measurement(review_id=pk, **dict(zip(_FIELDS, values, strict=True)))
+        made[pk] = Measurement(review_id=pk, **dict(zip(_FIELDS, values, strict=True)))
     with transaction.atomic():
-        # Meanwhile a curator may have edited one, or its author deleted it.
-        present = reviews.select_for_update(no_key=True).values_list("pk", "correction")
+        changes.hold(project.pk)
+        present = reviews.values_list("pk", flat=True)  # an author may have deleted theirs
         Measurement.objects.bulk_create(
-            [made[key] for key in present if key in made],
+            [made[pk] for pk in present if pk in made],
             update_conflicts=True,
             unique_fields=["review"],
             update_fields=_FIELDS,

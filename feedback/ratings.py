@@ -1,19 +1,46 @@
-"""Which of two sets of translations volunteers rated higher, and whether that could be chance."""
+"""Which ratings count, which of two sets of translations got higher ones, and if by chance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Avg, QuerySet
+from django.db.models import Case, Q, QuerySet, Value, When
 
 from feedback import standing
 from feedback.models import Review
-from feedback.scales import SCALES
 from translation.analysis.summaries import MINIMUM, rank_sum
-from translation.models import SecondRound, System, Translation
+from translation.models import Sentence
 
 SIGNIFICANCE = 0.05
+EDITED = ~Q(original_correction="")
+# What the volunteer wrote, whatever a curator has made of it since.
+OWN_CORRECTION = Case(When(EDITED, then="original_correction"), default="correction")
+
+
+class Reason(NamedTuple):
+    applies: Q
+    wording: str  # follows a number of reviews
+
+
+# Why a review's ratings say nothing of a system. It is given the first that applies.
+LEFT_OUT = {
+    "unfinished": Reason(Q(finished_at=None), "not finished"),
+    "excluded": Reason(standing.excluded(), "by excluded volunteers"),
+    "retired": Reason(
+        ~Q(sentence__status=Sentence.Status.ACTIVE), "of sentences that are no longer offered"
+    ),
+    "flagged": Reason(Q(step=Review.Step.FLAGGED), "that ended in a flag"),
+    "no_output": Reason(~Q(kind=Review.Kind.ORDINARY), "of silent checks"),
+    "one_rating": Reason(Q(accuracy=None), "skipped after one rating"),
+    "no_standing": Reason(~standing.has_standing(), "by volunteers without standing"),
+    "not_blind": Reason(Q(blind=False), "by people who could read the sources"),
+}
+WHY_LEFT_OUT = Case(
+    *(When(reason.applies, then=Value(name)) for name, reason in LEFT_OUT.items()),
+    default=Value(""),
+)
 
 
 @dataclass(frozen=True)
@@ -45,49 +72,9 @@ class Contest:
         return f"{self.higher.name} is rated higher." if self.higher else "No clear difference."
 
 
-def counted(reviews: QuerySet[Review]) -> QuerySet[Review]:
-    """Those whose ratings count."""
-    kept = reviews.filter(~standing.excluded(), translation__in_pool=True)
-    return kept.exclude(step=Review.Step.FLAGGED)
-
-
-def of_second_round(second_round: SecondRound) -> list[Contest]:
-    old, new = (
-        (str(version), second_round.translations.filter(version=version))
-        for version in (second_round.old, second_round.new)
-    )
-    return _contests(old, new)
-
-
-def of_systems(first: System, second: System) -> list[Contest]:
-    """Only what was rated while both were in the pool, since a system improves over time."""
-    systems = (first, second)
-    starts = [
-        system.versions.order_by("number").first() for system in systems if not system.imported
-    ]
-    together = max((version.created_at for version in starts if version), default=None)
-    sides = []
-    for system in systems:
-        translations = system.translations.filter(second_round=None)
-        if together:
-            translations = translations.exclude(reviews__finished_at__lt=together)
-        sides.append((system.name, translations))
-    return _contests(*sides)
-
-
-def _contests(*sides: tuple[str, QuerySet[Translation]]) -> list[Contest]:
-    return [
-        contest(scale, *(Side(name, _ratings(translations, scale)) for name, translations in sides))
-        for scale in map(str, SCALES)
-    ]
-
-
-def _ratings(translations: QuerySet[Translation], scale: str) -> list[float]:
-    """Averaged by translation, because two ratings of one text are not two pieces of evidence."""
-    rated = counted(Review.objects.filter(translation__in=translations)).exclude(**{scale: None})
-    return list(
-        rated.values("translation").annotate(mean=Avg(scale)).values_list("mean", flat=True)
-    )
+def counted(reviews: QuerySet[Review], but_for: str = "") -> QuerySet[Review]:
+    """Return the reviews whose ratings count, or would but for one of the reasons."""
+    return reviews.filter(*(~each.applies for name, each in LEFT_OUT.items() if name != but_for))
 
 
 def contest(scale: str, first: Side, second: Side) -> Contest:

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from translation import drafts
+from translation import changes, drafts
 from translation.decoding import UntranslatableError, is_fixed, line
 from translation.engine.errors import InputError
 from translation.engine.output import Output
@@ -18,6 +18,8 @@ MOST_TRIED = 20 * SIZE
 
 def prepare(run: Run) -> str:
     second_round = run.job.second_round
+    if second_round.stopped:
+        raise InputError(f"{second_round} has been stopped. Start a new one.")
     if second_round.translations.exists():
         return "An earlier attempt put the sentences before volunteers."
     sides = [second_round.old, second_round.new]
@@ -30,13 +32,14 @@ def prepare(run: Run) -> str:
             if tried
             else "It takes sentences that no volunteer has seen, and none is left. Import more."
         )
+    run.log(f"The versions differ on {len(pairs):,} of {tried:,} sentences.")
     with transaction.atomic():
+        changes.hold(run.system.project_id)
         # A curator may have retired or reworded one meanwhile.
         unchanged = _fresh(run.system).filter(digest__in=[sentence.digest for sentence in pairs])
         sentences = list(
             unchanged.select_for_update(no_key=True).filter(pk__in=[s.pk for s in pairs])
         )
-        run.log(f"The versions differ on {len(pairs):,} of {tried:,} sentences.")
         raw = drafts.stored(run.system, (each.text for each in sentences if run.system.outside))
         Translation.objects.bulk_create(
             Translation(
@@ -51,7 +54,10 @@ def prepare(run: Run) -> str:
             for sentence in sentences
             for version, output in zip(sides, pairs[sentence], strict=True)
         )
-    return f"Both translations of {len(sentences):,} sentences are next in line for volunteers."
+        # Stopping the round cancels its job, and then this takes the translations back.
+        return run.conclude(
+            f"Both translations of {len(sentences):,} sentences are next in line for volunteers."
+        )
 
 
 def _fresh(system: System) -> QuerySet[Sentence]:

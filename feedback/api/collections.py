@@ -12,7 +12,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback import moderation, ratings, standing
+from feedback import moderation, standing
 from feedback.api import filters, serializers
 from feedback.models import Review, Suggestion, Volunteer
 from translation import curation, jobs, versions
@@ -128,9 +128,9 @@ class Decidable(Collection):
 class Reviews(Decidable):
     """Finished reviews, less those of excluded volunteers and retired sentences."""
 
-    queryset = ratings.counted(Review.objects.filter(step=Review.Step.DONE)).select_related(
-        "sentence", "translation__system"
-    )
+    queryset = Review.objects.filter(
+        ~standing.excluded(), step=Review.Step.DONE, sentence__status=Sentence.Status.ACTIVE
+    ).select_related("sentence", "translation__system")
     serializer_class, filterset_class = serializers.ReviewSerializer, filters.Reviews
     decide = staticmethod(moderation.decide)
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from django.db import connection
-from django.db.models import Case, FloatField, Value, When
+from django.db.models import Case, Count, Exists, FloatField, OuterRef, Value, When
 from django.db.models.functions import Coalesce
 
 from feedback import ratings
@@ -14,7 +15,7 @@ from feedback.models import Review
 from translation.analysis.summaries import Estimate
 from translation.engine.arrays import Flags, Floats
 from translation.engine.experiment.tables import Cell, Table
-from translation.models import Project
+from translation.models import ModelVersion, Project, Sentence, Translation
 
 SCALES = "intelligibility", "accuracy"
 TOO_FEW = "too few"
@@ -41,8 +42,10 @@ def _seconds(step: str) -> Coalesce:
 
 
 _COLUMNS = {
-    **{name: name for name in ("pk", "volunteer", "translation", *SCALES)},
+    **{name: name for name in ("pk", "volunteer", "round", "translation", *SCALES)},
     "system": "translation__system",
+    "version": "translation__version",
+    "blind": Case(When(blind=True, then=1), default=0),
     "second_round": "translation__second_round",
     "rating": _seconds("intelligibility") + _seconds("accuracy"),
     "correction": _seconds("correction"),
@@ -55,13 +58,47 @@ _COLUMNS = {
 }
 
 
+class Offer(NamedTuple):
+    """The number of sentences for volunteers, and how many of them each system has translated."""
+
+    sentences: int
+    translated: dict[str, int]
+
+
+def systems_of(project: Project) -> dict[int, str]:
+    """Name the systems that have a model or output. Every project begins with an empty one."""
+    own = {"system": OuterRef("pk")}
+    at_work = Exists(Translation.objects.filter(**own)) | Exists(ModelVersion.objects.filter(**own))
+    return dict(project.systems.filter(at_work).order_by("pk").values_list("pk", "name"))
+
+
+def offer(project: Project) -> Offer:
+    active = project.sentences.filter(status=Sentence.Status.ACTIVE)
+    total = active.count() - project.sentences.filter(held_out=True, pk__in=active).count()
+    made = Translation.objects.filter(
+        second_round=None, sentence__status=Sentence.Status.ACTIVE, sentence__held_out=False
+    )
+    systems = systems_of(project).items()
+    return Offer(total, {name: made.filter(system=pk).count() for pk, name in systems})
+
+
+def left_out(project: Project) -> list[tuple[int, str]]:
+    """Count the finished reviews whose ratings do not count, by the reason."""
+    rated = project.reviews.exclude(finished_at=None).exclude(intelligibility=None)
+    counts = dict(rated.values_list(ratings.WHY_LEFT_OUT).annotate(Count("pk")))
+    return [(counts[name], why.wording) for name, why in ratings.LEFT_OUT.items() if name in counts]
+
+
 class Reviews:
-    """In the order that they were begun. What a review lacks is NaN."""
+    """The reviews that count, blind or not, in the order that they were begun.
+
+    What a review lacks is NaN.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.queryset = ratings.counted(project.reviews.all()).exclude(accuracy=None)
-        self.systems = dict(project.systems.order_by("pk").values_list("pk", "name"))
+        self.queryset = ratings.counted(project.reviews.all(), but_for="not_blind")
+        self.systems = systems_of(project)
 
     @cached_property
     def _columns(self) -> dict[str, Floats]:
@@ -87,7 +124,11 @@ class Reviews:
     def has(self, name: str) -> Flags:
         return ~np.isnan(self[name])
 
+    @property
+    def blind(self) -> Flags:
+        return np.equal(self["blind"], 1)
+
     def by_system(self) -> dict[str, Flags]:
-        """Without second rounds, which put an old version before volunteers on purpose."""
-        ordinary = ~self.has("second_round")
+        """Choose each system's blind reviews, less second rounds, which show old versions."""
+        ordinary = self.blind & ~self.has("second_round")
         return {name: ordinary & (self["system"] == pk) for pk, name in self.systems.items()}

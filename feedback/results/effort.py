@@ -9,14 +9,14 @@ from django.db.models import CharField, Count
 from django.db.models.functions import Cast, Substr
 
 from feedback.pseudonyms import pseudonyms
-from feedback.results.data import Figure, Reviews
+from feedback.results.data import Figure, Reviews, offer
 from translation.analysis import plots, summaries
 from translation.engine.arrays import Floats
 from translation.engine.experiment.tables import Cell, Table
-from translation.models import Sentence
 
 DRAWN = 20  # volunteers in a chart; its table has them all
 EXPERIENCE = 1, 4, 11, 26, 51, 101, 251  # the first review of each stage
+_NONE_YET = "No review counts yet."
 _BOX = ["Reviews", "Low whisker", "Q1", "Median", "Q3", "High whisker", "Outliers"]
 
 
@@ -27,19 +27,17 @@ def amounts(reviews: Reviews) -> Iterator[Figure]:
 
 
 def _coverage(reviews: Reviews) -> Figure:
-    project, head = reviews.project, ("coverage", "Coverage by system")
-    active = project.sentences.filter(status=Sentence.Status.ACTIVE)
-    total = active.count() - project.sentences.filter(held_out=True, pk__in=active).count()
+    head = "coverage", "Coverage by system"
+    total, translated = offer(reviews.project)
     if not total:
         return Figure(*head, "The project has no sentences for volunteers yet.")
+    if not reviews.systems:
+        return Figure(*head, f"The project has {total:,} sentences, and no output for them yet.")
     rows: list[list[Cell]] = []
-    for system in project.systems.order_by("pk"):
-        made = system.translations.filter(in_pool=True, second_round=None).count()
-        chosen = reviews.by_system()[system.name]
+    for name, chosen in reviews.by_system().items():
+        made = translated.get(name, 0)
         rated = len(np.unique(reviews["translation"][chosen]))
-        rows.append(
-            [system.name, total - made, made, rated, int(chosen.sum()), 100 * rated / total]
-        )
+        rows.append([name, total - made, made, rated, int(chosen.sum()), 100 * rated / total])
     gaps = "".join(f" {row[0]} has no output for {row[1]:,}." for row in rows if row[1])
     return Figure(
         *head,
@@ -53,9 +51,9 @@ def _growth(reviews: Reviews) -> Figure:
     head = "growth", "Feedback over time"
     # Cut from the text of the time, because SQLite would call Python for each row's date.
     day = Substr(Cast("finished_at", CharField()), 1, 10)
-    days = sorted(reviews.queryset.exclude(finished_at=None).values_list(day).annotate(Count("pk")))
+    days = sorted(reviews.queryset.values_list(day).annotate(Count("pk")))
     if not days:
-        return Figure(*head, "No review has been finished yet.")
+        return Figure(*head, _NONE_YET)
     totals = accumulate(count for _, count in days)
     rows = [(day, count, total) for (day, count), total in zip(days, totals, strict=True)]
     return Figure(
@@ -79,7 +77,7 @@ def _contributions(reviews: Reviews) -> Figure:
     head = "contributions", "Contributions per volunteer"
     rows = [(name, len(own)) for name, own in _by_volunteer(reviews, reviews["pk"])]
     if not rows:
-        return Figure(*head, "Nobody has rated anything yet.")
+        return Figure(*head, _NONE_YET)
     note = f"{len(rows):,} volunteers, under their pseudonyms. The chart has up to {DRAWN}."
     svg = plots.bars(rows[:DRAWN], "Reviews")
     return Figure(*head, note, Table(["Volunteer", "Reviews"], rows), svg)

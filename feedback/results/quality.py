@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from feedback.ratings import Side, contest
+from feedback.ratings import Contest, Side, contest
 from feedback.results.data import SCALES, TOO_FEW, Figure, Reviews, cells
 from translation.analysis import agreement, plots, summaries
 from translation.analysis.summaries import MINIMUM, means_by
@@ -38,30 +38,62 @@ def _histogram(reviews: Reviews, scale: str) -> Figure:
             mean = summaries.mean(_means(reviews, scale, chosen))
             rows.append([name, *counts.tolist(), *cells(mean)])
     if not rows:
-        return Figure(*head, "Nobody has rated anything yet.")
-    note = "Every rating counts. In the mean, each translation weighs the same."
+        return Figure(*head, "No blind rating counts yet.")
+    note = "The chart has every blind rating. In the mean, each translation weighs the same."
     table = Table(["System", *"12345", "Mean", *_INTERVAL], rows)
     return Figure(*head, note, table, plots.histograms(shares, scale.capitalize()))
 
 
+def contests(reviews: Reviews) -> dict[tuple[str, str], list[Contest]]:
+    """Test each pair of systems on each scale. The admin shows these too."""
+    found = {}
+    for pair in combinations(reviews.systems.values(), 2):
+        systems = reviews.by_system()
+        period = _period(reviews, [systems[name] for name in pair])
+        found[pair] = [
+            contest(
+                scale,
+                *(Side(n, _means(reviews, scale, systems[n] & period).tolist()) for n in pair),
+            )
+            for scale in SCALES
+        ]
+    return found
+
+
+def _period(reviews: Reviews, sides: list[Flags]) -> Flags:
+    """Choose the rounds since both systems were first rated, or all if neither has changed.
+
+    A system that learns would otherwise answer for its early output against a later rival.
+    """
+    changed = any(len(np.unique(reviews["version"][side])) > 1 for side in sides)
+    start = max(reviews["round"][side].min(initial=np.inf) for side in sides) if changed else 0
+    return reviews["round"] >= start
+
+
 def _contests(reviews: Reviews) -> Figure:
     head = "rank-sum", "Do the systems differ?"
-    rows: list[list[Cell]] = []
-    for scale in SCALES:
-        systems = reviews.by_system().items()
-        sides = [Side(name, _means(reviews, scale, chosen).tolist()) for name, chosen in systems]
-        for found in (contest(scale, *pair) for pair in combinations(sides, 2)):
-            p = TOO_FEW if found.p is None else found.p
-            rows.append([scale.capitalize(), found.first.name, found.second.name, p, found.finding])
+    rows: list[list[Cell]] = [
+        [
+            found.scale.capitalize(),
+            *(side.name for side in found.sides),
+            TOO_FEW if found.p is None else found.p,
+            found.finding,
+        ]
+        for on_one_scale in zip(*contests(reviews).values(), strict=True)
+        for found in on_one_scale
+    ]
     if not rows:
         return Figure(*head, "Too little data: the rank-sum test takes two systems.")
-    note = "Wilcoxon's rank-sum test, two-sided, on each translation's mean rating."
+    note = (
+        "Wilcoxon's rank-sum test, two-sided, on each translation's mean rating. "
+        "If either system has learned, it is over the rounds since both were first rated."
+    )
     return Figure(*head, note, Table(["Scale", "System", "Against", "p", "Finding"], rows, 3))
 
 
 def _scales(reviews: Reviews) -> Figure:
     head = "scales", "Intelligibility against accuracy"
-    xs, ys = (reviews[scale] for scale in SCALES)
+    xs, ys = (reviews[scale][reviews.blind] for scale in SCALES)
     r = summaries.pearson(xs, ys)
     if r is None:
         return Figure(*head, f"Too little data: it takes {MINIMUM} reviews whose ratings vary.")
@@ -85,7 +117,10 @@ def _agreement(reviews: Reviews) -> Figure:
     measures = {"Krippendorff's alpha": agreement.alpha, "Weighted kappa": agreement.kappa}
     rows: list[list[Cell]] = []
     for scale in SCALES:
-        tally = agreement.tallies(reviews["translation"].astype(int), reviews[scale].astype(int))
+        items, grades = (
+            reviews[name][reviews.blind].astype(int) for name in ("translation", scale)
+        )
+        tally = agreement.tallies(items, grades)
         if len(tally) < MINIMUM:
             wanted = f"{MINIMUM} translations with several raters, and there are {len(tally)}"
             return Figure(*head, f"Too little data: it takes {wanted}.")
@@ -120,7 +155,7 @@ def _edit_rates(reviews: Reviews) -> Figure:
     rows = [[name, len(own), *cells(summaries.mean(own))] for name, own in rates.items()]
     return Figure(
         *head,
-        "HTER: edits for 100 words of the correction, capped at 100.",
+        "HTER: edits for 100 words of the volunteer's own correction, capped at 100.",
         Table(["System", "Translations", "Mean", *_INTERVAL], rows, 1),
         plots.boxes(boxes, "Edit rate"),
     )
@@ -128,7 +163,7 @@ def _edit_rates(reviews: Reviews) -> Figure:
 
 def _correlations(reviews: Reviews, prefix: str, against: str) -> Figure:
     head = f"{prefix.replace('_', '-')}correlations", f"Ratings and metrics, against {against}"
-    chosen = reviews.has(f"{prefix}ter") & ((reviews["stands"] == 1) | bool(prefix))
+    chosen = reviews.blind & reviews.has(f"{prefix}ter") & ((reviews["stands"] == 1) | bool(prefix))
     grades = {scale: _means(reviews, scale, chosen) for scale in SCALES}
     if (size := len(grades["accuracy"])) < MINIMUM:
         return Figure(*head, f"Too little data: it takes {MINIMUM} translations scored so.")

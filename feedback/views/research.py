@@ -15,7 +15,7 @@ from feedback import accounts, roles
 from feedback.exports.corpus import Export
 from feedback.exports.options import ExportForm
 from feedback.models import Token
-from feedback.results import page
+from feedback.results import data, page
 from feedback.views import visitor
 from translation import domain_report
 from translation.models import Project
@@ -33,7 +33,11 @@ def _attachment(name: str) -> dict[str, str]:
 @require_safe
 def results(request: HttpRequest, slug: str) -> HttpResponse:
     project = _project(request, slug)
-    facts = {"sections": page.sections(project), "behind": page.catch_up(project)}
+    facts = {
+        "sections": page.sections(project),
+        "left_out": data.left_out(project),
+        "behind": page.catch_up(project),
+    }
     return render(request, "feedback/results.html", {"project": project, **facts})
 
 

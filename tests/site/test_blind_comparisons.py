@@ -1,11 +1,13 @@
 """Two systems side by side, and the second round of old against new."""
 
+import re
 from collections import Counter
+from functools import partial
 
 import pytest
 from django.core.management import CommandError
 
-from feedback import moderation, ratings, rounds
+from feedback import moderation, ratings, rounds, verdicts
 from feedback.models import Volunteer
 from feedback.ratings import Side
 from tests.site.factories import (
@@ -18,7 +20,7 @@ from tests.site.factories import (
     make_volunteer,
     send,
 )
-from translation import second_rounds, studies
+from translation import jobs, second_rounds, studies
 from translation.models import SecondRound
 
 
@@ -95,17 +97,119 @@ def test_a_second_round_goes_first_is_balanced_and_names_the_winner(
     work()
     second_round = SecondRound.objects.get()
     page = f"/admin/translation/secondround/{second_round.pk}/change/"
-    assert "Too few ratings" in admin_client.get(page).text
     assert not second_round.translations.filter(sentence__reviews__isnull=False).exists()
 
     for name in ("first", "second"):
+        early = admin_client.get(page).text
+        assert "It comes when every translation" in early and "Rank-sum" not in early
         reviews = review_round(project, make_volunteer(name), learned)
         assert {each.translation.second_round for each in reviews} == {second_round}
         assert Counter(each.translation.version for each in reviews) == {baseline: 5, learned: 5}
     assert "Version 2 is rated higher." in admin_client.get(page).text
 
     moderation.set_excluded(Volunteer.objects.filter(username="second"), True)
-    assert [len(side.ratings) for side in ratings.of_second_round(second_round)[0].sides] == [5, 5]
+    second_round.refresh_from_db()
+    assert [len(side.ratings) for side in verdicts.of(second_round)[0].sides] == [5, 5]
+
+
+@pytest.fixture
+def second_round(system, learned, work, monkeypatch):
+    monkeypatch.setattr(second_rounds, "SIZE", 10)
+    started = studies.start_against_baseline(system)
+    work()
+    return started
+
+
+def page_of(client, second_round):
+    return client.get(f"/admin/translation/secondround/{second_round.pk}/change/").text
+
+
+def test_a_system_has_one_second_round_at_a_time(system, learned, work, admin_client):
+    act(admin_client, "translation/system", "second_round", system)
+    for _ in ("queued", "in the pool"):
+        page = act(admin_client, "translation/system", "second_round", system).text
+        assert "is under way. Wait for its end, or stop it." in page
+        work()
+    assert SecondRound.objects.count() == 1
+
+
+def test_a_stopped_second_round_leaves_the_pool_and_gives_no_verdict(
+    project, system, learned, second_round, admin_client
+):
+    done = review_round(project, make_volunteer("first"), learned)
+    stop = partial(act, admin_client, "translation/secondround", "stop", second_round)
+    assert "has been stopped" in stop().text
+    assert "has already ended" in stop().text
+    later = review_round(project, make_volunteer("second"), learned)
+    assert {each.translation.second_round for each in later} == {None}
+    assert set(second_round.translations.all()) == {each.translation for each in done}
+    page = page_of(admin_client, second_round)
+    assert "stopped before its end" in page and "Rank-sum" not in page
+    assert "has started" in act(admin_client, "translation/system", "second_round", system).text
+
+
+def test_a_second_round_that_is_stopped_while_it_is_prepared_offers_nothing(
+    system, learned, engine, work
+):
+    started = studies.start_against_baseline(system)
+
+    def stop(text):
+        engine.before_translating = lambda text: None
+        studies.stop_second_round(started)
+
+    engine.before_translating = stop
+    work()
+    jobs.retry(started.job)
+    assert "has been stopped" in work()[0].progress
+    assert not started.translations.exists()
+
+
+def test_a_second_round_that_failed_holds_up_no_other(system, learned, work):
+    failed = studies.start_against_baseline(system)
+    jobs.cancel(failed.job)
+    started = studies.start_against_baseline(system)
+    jobs.retry(failed.job)
+    work()
+    assert started.translations.exists() and not failed.translations.exists()
+
+
+def test_ratings_after_the_end_of_a_second_round_leave_its_verdict_alone(
+    project, baseline, learned, second_round, admin_client
+):
+    for name in ("first", "second"):
+        review_round(project, make_volunteer(name), learned)
+    assert "4.00" in page_of(admin_client, second_round)
+    second_round.translations.update(quota=2)
+    late = review_round(project, make_volunteer("third"), baseline)
+    assert {each.translation.second_round for each in late} == {second_round}
+    second_round.refresh_from_db()
+    assert [side.mean for side in verdicts.of(second_round)[0].sides] == [2, 4]
+
+
+def test_a_second_round_asks_again_where_a_rating_was_not_blind(
+    project, baseline, learned, second_round, admin_client, admin_user
+):
+    review_round(project, admin_user, baseline)
+    review_round(project, make_volunteer("first"), learned)
+    assert "10 of 20 translations have a rating" in page_of(admin_client, second_round)
+    review_round(project, make_volunteer("second"), learned)
+    assert "Version 2 is rated higher." in page_of(admin_client, second_round)
+
+
+def test_results_and_the_admin_compare_two_systems_alike(
+    project, system, work, admin_client, request
+):
+    early = make_volunteer("early", trusted=True)
+    for _ in range(10):
+        correct(project, early, intelligibility=1)
+    work()
+    rival = request.getfixturevalue("morphs")
+    review_round(project, make_volunteer("first"), system.versions.get(serving=True))
+    admin = admin_client.get(f"/admin/translation/system/{rival.pk}/change/").text
+    results = admin_client.get("/projects/news/results/").text
+    assert "phrase-based is rated higher." in admin
+    assert "phrase-based is rated higher." in results
+    assert f">{re.search(r'p = ([0-9.]+)', admin)[1]}</td>" in results
 
 
 def test_a_second_round_keeps_its_output_when_the_model_moves_on(

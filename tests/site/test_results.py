@@ -4,12 +4,13 @@ import io
 import pytest
 from lxml import etree
 
-from feedback import moderation
-from feedback.models import Volunteer
+from feedback import moderation, roles
+from feedback.models import Review, Volunteer
 from feedback.results import page
 from tests.site.factories import add_translated, correct, make_volunteer
 from translation.formats.entries import Entry
 from translation.importing import import_entries
+from translation.models import Translation
 
 URL = "/projects/news/results/"
 
@@ -83,4 +84,53 @@ def test_the_rank_sum_test_finds_the_better_system(project, volunteer, admin_cli
     for grade in [5] * 5 + [1] * 5:
         correct(project, volunteer, accuracy=grade)
     findings = {row["Finding"] for row in data(admin_client, "rank-sum")}
-    assert {"good is rated higher.", "No clear difference."} < findings
+    assert findings == {"good is rated higher.", "No clear difference."}
+
+
+def test_a_project_of_imported_output_shows_no_empty_system(project, admin_client):
+    import_entries(project, [Entry(1, "Lause.", "", "", "A sentence.", "rival")])
+    assert [row["System"] for row in data(admin_client, "coverage")] == ["rival"]
+    assert "phrase-based" not in admin_client.get(URL).text
+
+
+def test_a_small_p_is_never_given_as_zero(project, volunteer, admin_client):
+    for system in "good", "poor":
+        entries = [Entry(n, f"{system} {n}", "", "", "x", system) for n in range(20)]
+        import_entries(project, entries)
+    for grade in [5] * 20 + [1] * 20:
+        correct(project, volunteer, accuracy=grade)
+    assert ">&lt; 0.001</td>" in admin_client.get(URL).text
+    assert 0 < float(data(admin_client, "rank-sum")[-1]["p"]) < 1e-8
+
+
+def test_ratings_that_say_nothing_of_a_system_are_left_out_and_counted(project, admin_client):
+    add_translated(project, 4)
+    researcher = make_volunteer("researcher")
+    roles.grant(project, researcher, "researcher")
+    correct(project, make_volunteer("honest"), accuracy=5)
+    correct(project, researcher, accuracy=1)
+    check = correct(project, make_volunteer("checked"), accuracy=2)
+    Review.objects.filter(pk=check.pk).update(kind="damaged", damaged="Garbled.")
+    script = correct(project, make_volunteer("script"), accuracy=3).volunteer_id
+    Volunteer.objects.filter(pk=script).update(stranger=True)
+
+    (row,) = data(admin_client, "accuracy")
+    assert "".join(row[grade] for grade in "12345") == "00001"
+    assert len(data(admin_client, "contributions")) == 2
+    text = admin_client.get(URL).text
+    for reason in "by people who could read", "of silent checks", "by volunteers without standing":
+        assert f"<li>1 {reason}" in text
+
+
+def test_ratings_of_output_that_has_left_the_pool_go_on_counting(rated, admin_client):
+    before = [data(admin_client, name) for name in ("coverage", "accuracy")]
+    Translation.objects.update(in_pool=False)
+    assert [data(admin_client, name) for name in ("coverage", "accuracy")] == before
+
+
+def test_the_edit_rate_is_of_the_volunteers_own_text(rated, project, admin_client, work):
+    for review in project.reviews.all():
+        moderation.edit(review, "w x y z")
+    admin_client.get(URL)
+    work()
+    assert data(admin_client, "edit-rate")[0]["Mean"] == "50.0"

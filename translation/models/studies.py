@@ -53,6 +53,8 @@ class SecondRound(models.Model):
     old = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
     new = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
     job = models.OneToOneField(Job, models.CASCADE, related_name="second_round")
+    ended_at = models.DateTimeField(null=True, help_text="Later ratings are not in its verdict.")
+    stopped = models.BooleanField(default=False, help_text="It ended early, and has no verdict.")
 
     def __str__(self) -> str:
         return f"Second round {self.pk}"

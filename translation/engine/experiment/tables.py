@@ -16,6 +16,7 @@ _LATEX = str.maketrans(
 )
 # Apostrophes before the sign count too, so that taking one off gives any text back.
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
+_P_VALUES = re.compile("p(, |$)")
 
 
 def guarded(text: str) -> str:
@@ -29,12 +30,23 @@ def without_guard(text: str) -> str:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows under a header. A column headed "p", or "p, " and a test's name, holds p-values."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     decimals: int = 2
 
-    def _shown(self, cell: Cell) -> str:
-        return f"{cell:z.{self.decimals}f}" if isinstance(cell, float) else str(cell)
+    def _shown(self, cells: Sequence[Cell]) -> list[str]:
+        least = 10.0**-self.decimals
+
+        def shown(heading: str, cell: Cell) -> str:
+            if not isinstance(cell, float):
+                return str(cell)
+            if _P_VALUES.match(heading) and cell < least:
+                return f"< {least:.{self.decimals}f}"
+            return f"{cell:z.{self.decimals}f}"
+
+        return list(map(shown, self.header, cells))
 
     @property
     def _numeric(self) -> list[bool]:
@@ -42,9 +54,10 @@ class Table:
         return [not all(isinstance(cell, str) for cell in column) for column in columns]
 
     def html(self) -> str:
+        kinds = [' class="number"' * numeric for numeric in self._numeric]
+
         def row(tag: str, cells: Sequence[Cell]) -> str:
-            kinds = [' class="number"' * numeric for numeric in self._numeric]
-            both = zip(kinds, map(self._shown, cells), strict=True)
+            both = zip(kinds, self._shown(cells), strict=True)
             inside = "".join(f"<{tag}{kind}>{escape(text)}</{tag}>" for kind, text in both)
             return f"<tr>{inside}</tr>\n"
 
@@ -53,11 +66,14 @@ class Table:
         return f'<div class="scrolls" tabindex="0">{table}</div>'
 
     def csv(self) -> bytes:
-        def inert(cell: Cell) -> Cell:
-            return guarded(cell) if isinstance(cell, str) else round(cell, 6)
+        def inert(heading: str, cell: Cell) -> Cell:
+            if isinstance(cell, str):
+                return guarded(cell)
+            return float(f"{cell:.6g}") if _P_VALUES.match(heading) else round(cell, 6)
 
         text = io.StringIO()
-        csv.writer(text).writerows([map(inert, cells) for cells in (self.header, *self.rows)])
+        rows = self.header, *self.rows
+        csv.writer(text).writerows(map(inert, self.header, cells) for cells in rows)
         return text.getvalue().encode("utf-8-sig")  # the byte order mark is how Excel knows UTF-8
 
     def write_csv(self, path: Path) -> None:
@@ -65,7 +81,7 @@ class Table:
 
     def write_latex(self, path: Path) -> None:
         header, *rows = (
-            " & ".join(self._shown(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
+            " & ".join(text.translate(_LATEX) for text in self._shown(cells)) + " \\\\\n"
             for cells in (self.header, *self.rows)
         )
         columns = "".join("r" if numeric else "l" for numeric in self._numeric)
