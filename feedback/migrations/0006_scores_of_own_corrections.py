@@ -14,5 +14,5 @@ def drop(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("feedback", "0003_standing_of_stored_work")]
+    dependencies = [("feedback", "0005_one_account_a_name")]
     operations = [migrations.RunPython(drop, migrations.RunPython.noop)]
