@@ -224,7 +224,7 @@ def test_a_draft_outlives_a_server_error_and_can_be_edited_after_a_reload(page, 
         route.fulfill(status=500, body="<main id=main>") if posted else route.continue_()
 
     rate(review)
-    page.route("**/rounds/*/", fail_to_save)
+    visit(page).route("**/rounds/*/", fail_to_save)
     editor = visit(page).locator("textarea")
     editor.fill("First try.")
     page.keyboard.press("Control+Enter")
