@@ -35,7 +35,7 @@ def offer(translations: QuerySet[Translation]) -> None:
 
 def withdraw(system: System, sentences: QuerySet[Sentence]) -> None:
     """Make room for new output of these sentences. The caller has the project to itself."""
-    old = system.translations.filter(sentence__in=sentences)
+    old = Translation.objects.filter(system=system, sentence__in=sentences)
     old.filter(seen=False).only("pk").delete()
     if old.exists():
         old.update(system=_keeper(system, sentences), in_pool=False)
@@ -51,7 +51,7 @@ def delete(system: System) -> None:
         row = System.objects.filter(pk=system.pk, withdrawn=False)
         if not row.exists():
             return
-        system.translations.filter(seen=False).only("pk").delete()
+        Translation.objects.filter(system=system, seen=False).only("pk").delete()
         if seen(system).exists():
             system.translations.update(in_pool=False)
             cancelled = {"state": Job.State.CANCELLED, "finished_at": clock.now()}
