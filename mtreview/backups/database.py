@@ -74,6 +74,21 @@ def migrate(plan: list[Migration]) -> Apps:
 
 
 @contextmanager
+def keeping_last_ids() -> Iterator[None]:
+    """Keep migrations from freeing the ids of deleted rows, such as that behind a pseudonym.
+
+    On SQLite they rebuild a table, whose counter then starts from the highest id that is left.
+    """
+    counted = on_sqlite() and query("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+    before = query("SELECT seq, name FROM sqlite_sequence") if counted else []
+    try:
+        yield
+    finally:
+        for last, table in before:
+            query("UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = %s", [last, table])
+
+
+@contextmanager
 def replacement() -> Iterator[None]:
     """In the block the database has no tables. What it builds is kept only if it ends well."""
     if on_sqlite():

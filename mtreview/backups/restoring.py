@@ -44,7 +44,8 @@ def restore(path: Path, say: Callable[[str], None]) -> Manifest:
             with database.replacement():
                 _load(backup, manifest, rows.tables(database.migrate(plan)))
                 # Django's own command, since ours would first save what the backup already holds.
-                call_command(migrate.Command(), verbosity=0, skip_checks=True)
+                with database.keeping_last_ids():
+                    call_command(migrate.Command(), verbosity=0, skip_checks=True)
                 _resume(manifest)
                 for source, place in moves:
                     _move(source, place, undo)

@@ -66,6 +66,21 @@ def test_an_upgrade_first_keeps_a_copy_that_only_its_owner_can_read(site, tmp_pa
     assert_is_of_the_first_release(copy, tmp_path)
 
 
+def test_an_upgrade_frees_no_id_of_a_deleted_row(site, tmp_path):
+    def last_ids(site):
+        with closing(sqlite3.connect(site.data / "db.sqlite3")) as database:
+            return dict(database.execute("SELECT name, seq FROM sqlite_sequence"))
+
+    with closing(sqlite3.connect(site.data / "db.sqlite3")) as database, database:
+        database.execute("UPDATE sqlite_sequence SET seq = seq + 1000")
+    before, restored = last_ids(site), Site(tmp_path / "restored")
+    site.check("migrate")
+    restored.check("restore", *site.data.glob("upgrades/*"))
+    for after in last_ids(site), last_ids(restored):
+        own = [table for table in before if table.startswith(("feedback", "translation"))]
+        assert [table for table in own if after.get(table, before[table]) < before[table]] == []
+
+
 def test_the_scheduler_removes_the_copy_after_a_week(site):
     site.check("migrate")
     (copy,) = site.data.glob("upgrades/*")

@@ -19,4 +19,5 @@ class Command(migrate.Command):
                 upgrades.keep_copy(lambda line: self.stderr.write(line, style_func=str))
             except InputError as error:
                 raise CommandError(str(error)) from error
-        super().handle(*args, **options)
+        with database.keeping_last_ids():
+            super().handle(*args, **options)
