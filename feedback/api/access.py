@@ -1,10 +1,13 @@
 """Who is asking, how often they may, and how answers are paged and refused."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django import forms
+from django.db.models import Q, QuerySet
 from rest_framework import authentication, exceptions, pagination, status, throttling, views
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from feedback import limits, roles
@@ -12,6 +15,9 @@ from feedback.allowance import SpentError
 from feedback.models import Volunteer
 from feedback.translator.translating import UnavailableError
 from translation.engine.errors import InputError
+
+Key = Sequence[int | datetime]  # a row's id, after any time that it is ordered by
+_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -46,17 +52,63 @@ class ScopedThrottle(throttling.ScopedRateThrottle, _InDatabase):
 
 
 class Pagination(pagination.CursorPagination):
-    """By id, so that the last page of a million costs what the first does."""
+    """Goes by the view's `ordering`, so that the last page of a million costs what the first does.
 
-    ordering = "id"
+    A cursor holds a row's whole key. DRF's own counts rows with the same time, and so skips one
+    when another has left the list.
+    """
+
     page_size, max_page_size, page_size_query_param = 100, 1000, "page_size"
 
-    def decode_cursor(self, request: Any) -> Any:
-        cursor = super().decode_cursor(request)
-        position = str(cursor.position or 0) if cursor else "0"
-        if not (position.isdecimal() and len(position) < 19):
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
+        self.base_url, self.cursor = request.build_absolute_uri(), self.decode_cursor(request)
+        size, fields = self.get_page_size(request) or self.page_size, view.ordering
+        backward = bool(self.cursor and self.cursor.reverse)
+        rows = queryset.order_by(*(f"-{name}" if backward else name for name in fields))
+        if self.cursor:
+            rows = self._beyond(rows, fields, "lt" if backward else "gt")
+        keys = list(view.settled(rows).values_list(*fields)[: size + 1])
+        self.keys: list[Key] = sorted(keys[:size])
+        more = len(keys) > size
+        self.has_previous, self.has_next = (more, True) if backward else (bool(self.cursor), more)
+        return queryset.filter(pk__in=[key[-1] for key in self.keys]).order_by(*fields)
+
+    def _beyond(self, rows: QuerySet[Any], fields: Sequence[str], side: str) -> QuerySet[Any]:
+        parts = str(self.cursor and self.cursor.position).split(",")
+        if len(parts) != len(fields) or not all(p.isdecimal() and len(p) < 18 for p in parts):
             raise exceptions.NotFound(self.invalid_cursor_message)
-        return cursor
+        *time, pk = map(int, parts)
+        by_id = Q(**{f"id__{side}": pk})
+        if not time:
+            return rows.filter(by_id)
+        name, at = fields[0], _EPOCH + time[0] * _TICK
+        return rows.filter(Q(**{f"{name}__{side}": at}) | by_id, **{f"{name}__{side}e": at})
+
+    def _link(self, key: Key, *, backward: bool) -> str:
+        numbers = (part if isinstance(part, int) else (part - _EPOCH) // _TICK for part in key)
+        position: Any = ",".join(map(str, numbers))
+        return self.encode_cursor(pagination.Cursor(0, backward, position))
+
+    def get_paginated_response(self, data: Any) -> Response:
+        onward = self._link(self.keys[-1], backward=False) if self.keys else self.base_url
+        earlier = self.keys and self.has_previous
+        return Response(
+            {
+                "next": onward if self.keys and self.has_next else None,
+                "previous": self._link(self.keys[0], backward=True) if earlier else None,
+                "resume": onward,
+                "results": data,
+            }
+        )
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        described = super().get_paginated_response_schema(schema)
+        described["properties"]["resume"] = {
+            "type": "string",
+            "format": "uri",
+            "description": "Gives the rows after this page, also those that have yet to come.",
+        }
+        return described
 
 
 def refuse(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -4,18 +4,22 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, cast
 
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Max, Min, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
 from rest_framework import decorators, exceptions, viewsets
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback import moderation, standing
+from feedback import moderation, ratings, standing
 from feedback.api import filters, serializers
+from feedback.exports import judgements
 from feedback.models import Review, Suggestion, Volunteer
-from translation import curation, jobs, versions
+from translation import changes, curation, jobs, staging, versions
 from translation.models import Job, ModelVersion, Project, Sentence, Translation
 
 
@@ -33,7 +37,16 @@ def deed(method: Callable[..., Response]) -> Any:
     return extend_schema(request=None)(decorators.action(["post"], detail=True)(method))
 
 
-class Collection(viewsets.ReadOnlyModelViewSet[Any]):
+class Listing(viewsets.ReadOnlyModelViewSet[Any]):
+    filter_backends = [filters.Strict, DjangoFilterBackend]
+    ordering: tuple[str, ...] = ("id",)
+
+    def settled(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """Cut the rows off where one could still appear before them, which a walk would miss."""
+        return rows
+
+
+class Collection(Listing):
     project_path = "project"
     lookup_value_converter = "int"
 
@@ -48,6 +61,16 @@ class Collection(viewsets.ReadOnlyModelViewSet[Any]):
             return rows
         return rows.filter(**{self.project_path: self.project})
 
+    def settled(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        # A write that is under way may have an earlier id or time than one that is committed.
+        with transaction.atomic():
+            changes.lock_alone([self.project.pk])
+            return rows.filter(**{f"{self.ordering[0]}__lte": self.horizon()})
+
+    def horizon(self) -> Any:
+        """Return the last id or time that is settled, given that no write is under way."""
+        return self.get_queryset().model.objects.aggregate(last=Max("pk"))["last"] or 0
+
     def chosen(self) -> QuerySet[Any]:
         return self.get_queryset().model.objects.filter(pk=self.get_object().pk)  # type: ignore[no-any-return]
 
@@ -55,7 +78,16 @@ class Collection(viewsets.ReadOnlyModelViewSet[Any]):
         return Response(self.get_serializer(self.get_queryset().get(pk=self.kwargs["pk"])).data)
 
 
-class Projects(viewsets.ReadOnlyModelViewSet[Project]):
+class Finished(Collection):
+    """Work in the order in which it was finished, since it is begun in another."""
+
+    ordering = ("finished_at", "id")
+
+    def horizon(self) -> Any:
+        return timezone.now()
+
+
+class Projects(Listing):
     """The site's projects, and your role in each."""
 
     queryset = Project.objects.all()
@@ -63,13 +95,16 @@ class Projects(viewsets.ReadOnlyModelViewSet[Project]):
     lookup_field = lookup_value_converter = "slug"
 
 
-class OwnReviews(Collection):
+class OwnReviews(Finished):
     """Your own finished reviews. Any volunteer may ask, and is not told the systems."""
 
-    queryset = Review.objects.filter(step=Review.Step.DONE).select_related(
-        "sentence", "translation"
+    queryset = (
+        Review.objects.filter(step=Review.Step.DONE)
+        .exclude(sentence__status=Sentence.Status.RETIRED)
+        .annotate(own_correction=ratings.OWN_CORRECTION)
+        .select_related("sentence", "translation")
     )
-    serializer_class = serializers.OwnReviewSerializer
+    serializer_class, filterset_class = serializers.OwnReviewSerializer, filters.Finished
 
     @cached_property
     def project(self) -> Project:
@@ -78,12 +113,19 @@ class OwnReviews(Collection):
     def get_queryset(self) -> QuerySet[Review]:
         return super().get_queryset().filter(volunteer=self.request.user.pk or 0)
 
+    def settled(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows  # one person's steps are stored one at a time, so nobody else need wait
+
 
 class Sentences(Collection):
     """Source sentences, with their imported references."""
 
     queryset = Sentence.objects.exclude(status="importing").prefetch_related("references")
     serializer_class, filterset_class = serializers.SentenceSerializer, filters.Sentences
+
+    def horizon(self) -> Any:
+        hidden = staging.hidden(self.project).aggregate(first=Min("pk"))["first"]
+        return hidden - 1 if hidden else super().horizon()
 
     @deed
     def retire(self, request: Request, **_: Any) -> Response:
@@ -99,18 +141,41 @@ class Sentences(Collection):
 
 
 class Translations(Collection):
-    """The output that volunteers are offered."""
+    """The output for active sentences."""
 
     queryset = (
-        Translation.objects.filter(in_pool=True)
+        Translation.objects.filter(sentence__status=Sentence.Status.ACTIVE)
         .select_related("system", "version")
         .defer("version__learned")
     )
     serializer_class, filterset_class = serializers.TranslationSerializer, filters.Translations
 
+    def horizon(self) -> Any:
+        importing = Translation.objects.filter(sentence__in=staging.hidden(self.project))
+        hidden = importing.aggregate(first=Min("pk"))["first"]
+        return hidden - 1 if hidden else super().horizon()
 
-class Decidable(Collection):
+
+class Judgements(Finished):
+    """Every finished review with a rating or a correction, whether it counts or not."""
+
+    queryset = Review.objects.filter(judgements.ANSWERED).exclude(finished_at=None)
+    serializer_class, filterset_class = serializers.JudgementSerializer, filters.Reviews
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page: Any = super().paginate_queryset(queryset)
+        return list(judgements.of(self.project, page))
+
+    def get_object(self) -> judgements.Judgement:
+        review = Review.objects.filter(pk=super().get_object().pk)
+        return next(judgements.of(self.project, review))
+
+
+class Decidable(Finished):
     decide: Callable[[QuerySet[Any], str], int]
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().annotate(standing=standing.has_standing())
 
     @deed
     def accept(self, request: Request, **_: Any) -> Response:
@@ -139,7 +204,7 @@ class Suggestions(Decidable):
     """Better translations that users of the translator have sent, less excluded authors'."""
 
     queryset = Suggestion.objects.filter(~standing.excluded())
-    serializer_class, filterset_class = serializers.SuggestionSerializer, filters.Suggestions
+    serializer_class, filterset_class = serializers.ListedSuggestionSerializer, filters.Suggestions
     decide = staticmethod(moderation.decide_suggestions)
 
 

@@ -1,6 +1,6 @@
 """Importing and exporting."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.http import StreamingHttpResponse
@@ -10,19 +10,20 @@ from rest_framework import parsers, status, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from feedback import exports
 from feedback.api import serializers
 from feedback.api.access import require_valid
 from feedback.api.collections import project_for
-from feedback.exports.corpus import Export
-from feedback.exports.options import ExportForm
+from feedback.exports.options import DESCRIPTIONS, DownloadForm
+from feedback.models import Volunteer
+from feedback.parameters import YesOrNo
 from feedback.views.research import download
 from translation import uploads
 from translation.engine.errors import InputError
-from translation.formats.layouts import FORMATS
 
 _TYPES: dict[type, Any] = {
     forms.IntegerField: int,
-    forms.BooleanField: bool,
+    YesOrNo: bool,
     forms.DateField: OpenApiTypes.DATE,
 }
 
@@ -56,18 +57,18 @@ class Exports(Operation):
 
     @extend_schema(
         parameters=[
-            OpenApiParameter("format", str, required=True, enum=list(FORMATS)),
-            OpenApiParameter("card", bool, description="Add the data card, which makes it a zip"),
+            OpenApiParameter("format", str, required=True, enum=list(DESCRIPTIONS)),
             *(
                 OpenApiParameter(name, _TYPES.get(type(field), str), description=str(field.label))
-                for name, field in ExportForm.base_fields.items()
+                for name, field in DownloadForm.base_fields.items()
                 if name != "format"
             ),
         ],
         responses={(200, "application/octet-stream"): bytes, (200, "application/zip"): bytes},
     )
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
-        """The corrections as a file, or a zip of several. Export-Report says what was left out."""
-        project, form = project_for(request, slug), ExportForm(request.query_params)
+        """Corrections or judgements, as a file or a zip. Export-Report says what was left out."""
+        project, form = project_for(request, slug), DownloadForm(request.query_params)
         require_valid(form)
-        return download(Export(project, form), card=request.query_params.get("card") == "true")
+        made = exports.make(project, form, cast(Volunteer, request.user))
+        return download(made, card=bool(form.cleaned_data["card"]))

@@ -1,7 +1,9 @@
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, get_args
 
 from rest_framework import serializers
 
+from feedback.exports.judgements import Judgement
 from feedback.models import Membership, Review, Suggestion
 from feedback.pseudonyms import pseudonyms
 from translation import domain_report
@@ -44,14 +46,18 @@ class TranslationSerializer(serializers.ModelSerializer[Translation]):
 
     class Meta:
         model = Translation
-        fields = ["id", "sentence", "text", "draft", "unknown", "system", "model_version"]
+        fields = [
+            *("id", "sentence", "text", "draft", "unknown", "system", "model_version"),
+            *("second_round", "in_pool"),
+        ]
 
 
 class OwnReviewSerializer(serializers.ModelSerializer[Review]):
     """Nothing here tells which system made the output."""
 
     source = _name_of("sentence.text")  # type: ignore[assignment]
-    output = _name_of("translation.text")
+    output = serializers.CharField(read_only=True, help_text="What its author was shown.")
+    correction = _name_of("own_correction")
 
     class Meta:
         model = Review
@@ -67,8 +73,10 @@ class PseudonymField(serializers.CharField):
 
 
 class ReviewSerializer(OwnReviewSerializer):
-    system = _name_of("translation.system.name")
+    correction = serializers.CharField(help_text="A curator's, if there is an original one.")
+    system = serializers.SerializerMethodField(help_text="None where no output of one was shown.")
     volunteer = PseudonymField(source="*", read_only=True, help_text="A pseudonym.")
+    standing = serializers.BooleanField(read_only=True, help_text="Its author has standing.")
 
     class Meta:
         model = Review
@@ -76,7 +84,29 @@ class ReviewSerializer(OwnReviewSerializer):
             *OwnReviewSerializer.Meta.fields,
             *("sentence", "translation", "system", "volunteer", "decision", "original_correction"),
             *(name for name in Record._fields if name.endswith(("_seconds", "_uncovered"))),
+            *("standing", "blind", "kind"),
         ]
+
+    def get_system(self, review: Review) -> str | None:
+        return review.translation.system.name if review.kind == Review.Kind.ORDINARY else None
+
+
+class JudgementSerializer(serializers.Serializer[Judgement]):
+    """A row of the export of judgements."""
+
+    def get_fields(self) -> dict[str, Any]:
+        kinds: dict[Any, Any] = {
+            int: serializers.IntegerField,
+            float: serializers.FloatField,
+            bool: serializers.BooleanField,
+            str: serializers.CharField,
+            list[str]: serializers.ListField,
+        }
+        fields = {}
+        for name, hint in Judgement.__annotations__.items():
+            kind, *others = get_args(hint) if isinstance(hint, UnionType) else [hint]
+            fields[name] = kinds[kind](read_only=True, allow_null=NoneType in others)
+        return fields
 
 
 class ModelVersionSerializer(serializers.ModelSerializer[ModelVersion]):
@@ -111,6 +141,14 @@ class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
             *("id", "source", "output", "correction", "volunteer"),
             *("decision", "replaced", "finished_at"),
         ]
+
+
+class ListedSuggestionSerializer(SuggestionSerializer):
+    standing = serializers.BooleanField(read_only=True, help_text="Its author has standing.")
+
+    class Meta:
+        model = Suggestion
+        fields = [*SuggestionSerializer.Meta.fields, "standing"]
 
 
 class DomainSerializer(serializers.ModelSerializer[Domain]):

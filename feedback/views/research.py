@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -11,10 +12,10 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from feedback import accounts, roles
-from feedback.exports.corpus import Export
-from feedback.exports.options import ExportForm
-from feedback.models import Token
+from feedback import accounts, exports, roles
+from feedback.exports.bundle import Bundle
+from feedback.exports.options import DownloadForm
+from feedback.models import Token, Volunteer
 from feedback.results import data, page
 from feedback.views import visitor
 from translation import domain_report
@@ -75,19 +76,19 @@ def domains_csv(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_safe
 def export(request: HttpRequest, slug: str) -> HttpResponseBase:
-    project, form = _project(request, slug), ExportForm(request.GET or None, label_suffix="")
-    names = project.systems.order_by("pk").values_list("name", "name")
+    project, form = _project(request, slug), DownloadForm(request.GET or None, label_suffix="")
+    names = [(name, name) for name in data.systems_of(project).values()]
     form.fields["system"].widget = forms.Select(choices=[("", "Any system"), *names])
     if form.is_valid():
-        made = Export(project, form)
+        made = exports.make(project, form, visitor.volunteer(request))
         if made.written:
-            return download(made, card=True)
+            return download(made, card=form.cleaned_data["card"] is not False)
         with made:
             form.add_error(None, f"The export would hold {made.report()}")
     return render(request, "feedback/export.html", {"project": project, "form": form})
 
 
-def download(export: Export, *, card: bool) -> StreamingHttpResponse:
+def download(export: Bundle, *, card: bool) -> StreamingHttpResponse:
     name, content = export.download(card=card)
     kind = "application/zip" if name.endswith(".zip") else "application/octet-stream"
     report = export.report().encode("unicode_escape").decode()
@@ -104,7 +105,19 @@ def token(request: HttpRequest) -> HttpResponse:
     if "revoke" in request.POST:
         own.delete()
     elif request.method == "POST":
-        issued = roles.issue_token(volunteer)
-    example = accounts.public_address(request, reverse("project-list"))
-    context = {"issued": issued, "token": own.first(), "example": example}
+        with transaction.atomic():
+            Volunteer.objects.select_for_update(no_key=True).filter(pk=volunteer.pk).first()
+            # A reload sends the form again, which then names a token that has been replaced.
+            if request.POST.get("replaces", "") == _made_at(own.first()):
+                issued = roles.issue_token(volunteer)
+    context = {
+        "issued": issued,
+        "token": (current := own.first()),
+        "made_at": _made_at(current),
+        "example": accounts.public_address(request, reverse("project-list")),
+    }
     return render(request, "feedback/token.html", context)
+
+
+def _made_at(token: Token | None) -> str:
+    return token.created_at.isoformat() if token else ""

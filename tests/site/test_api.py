@@ -5,8 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from rest_framework.throttling import SimpleRateThrottle
 
-from feedback import roles
+from feedback import moderation, roles
+from feedback.models import Review
 from tests.site.factories import add_translated, correct, make_volunteer
+from translation import curation
 from translation.models import Sentence, Upload
 
 API = "/api/projects/news/"
@@ -32,6 +34,16 @@ def test_a_token_is_shown_once_and_can_be_revoked(logged_in, project):
     assert program.get(API).status_code == 401
 
 
+def test_sending_the_token_form_again_keeps_the_token(logged_in, project):
+    page = logged_in.get("/api/token/").text
+    for _ in ("the first token", "one in its place"):
+        form = dict(re.findall(r'name="(replaces)" value="([^"]*)"', page))
+        token = re.search(r"Token (\S+)</code>", logged_in.post("/api/token/", form).text)[1]
+        page = logged_in.post("/api/token/", form).text
+        assert "Authorization" not in page
+        assert roles.holder_of(token)
+
+
 def test_lists_are_paged_and_filtered(curator, project):
     add_translated(project, 5)
     url, texts = f"{API}sentences/?page_size=2", []
@@ -51,6 +63,17 @@ def test_a_volunteer_gets_only_their_own_reviews_and_no_system(logged_in, projec
     response = logged_in.get(f"{API}own-reviews/")
     assert [row["correction"] for row in response.json()["results"]] == ["Mine."]
     assert "phrase-based" not in response.text
+
+
+def test_own_reviews_are_what_one_saw_and_wrote_less_retired_ones(logged_in, project, volunteer):
+    add_translated(project, 2)
+    check, retired = (correct(project, volunteer, "Mine.") for _ in range(2))
+    Review.objects.filter(pk=check.pk).update(kind="damaged", damaged="Garbled.")
+    moderation.edit(check, "The curator's.")
+    curation.retire(Sentence.objects.filter(pk=retired.sentence_id))
+    (row,) = logged_in.get(f"{API}own-reviews/").json()["results"]
+    assert (row["output"], row["correction"]) == ("Garbled.", "Mine.")
+    assert "damaged" not in row.values()
 
 
 def test_a_researcher_reads_pseudonyms_and_only_a_curator_decides(curator, project, volunteer):

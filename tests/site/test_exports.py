@@ -1,11 +1,14 @@
+import csv
 import io
 import json
+import re
 import zipfile
 
+import openpyxl
 import pytest
 
 from feedback import moderation
-from feedback.models import Volunteer
+from feedback.models import Review, Volunteer
 from tests.site.factories import add_translated, correct, make_project, make_volunteer
 from translation.formats.entries import Entry
 from translation.formats.layouts import FORMATS
@@ -78,3 +81,87 @@ def test_splits_follow_the_seed_and_divide_no_source_or_document(project, admin_
     assert len(train) + len(dev) + len(test) == len(train | dev | test) == 100
     assert 8 < len(dev) < 32 > len(test) > 8
     assert groups(1) == [train, dev, test] != groups(2)
+
+
+def rows_of(client, **options):
+    lines = download(client, format="jsonl", **options)["news.jsonl"].splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@pytest.mark.parametrize("address", ["/projects/news/export/", "/api/projects/news/export/"])
+def test_yes_and_no_mean_what_they_say(reviews, project, admin_client, address):
+    correct(project, make_volunteer("lazy"), "Output 00001.")
+
+    def get(query):
+        return admin_client.get(f"{address}?format=jsonl&{query}")
+
+    for query in "accepted=0", "accepted=False", "changed=no", "changed=off":
+        assert get(query)["Export-Report"] == "4 of 4 corrections."
+    for query in "changed=1", "changed=yes", "changed=on":
+        assert get(query)["Export-Report"].endswith("Left out 1 by the filter changed.")
+    assert get("card=1")["Content-Type"] == "application/zip" != get("card=0")["Content-Type"]
+    for query, complaint in {
+        "changed=maybe": "Give true or false.",
+        "acepted=1": "There is no such parameter. Use accepted, card,",
+        "system=a&system=b": "Give it only once.",
+    }.items():
+        assert complaint in get(query).text
+
+
+def test_a_zip_is_named_for_its_format_and_time(reviews, admin_client):
+    header = admin_client.get("/projects/news/export/?format=tmx")["Content-Disposition"]
+    assert re.search(r'filename="news-tmx-\d{8}-\d{6}\.zip"', header)
+
+
+def test_a_curators_edit_is_told_from_the_volunteers_text(reviews, admin_client):
+    before = rows_of(admin_client)
+    moderation.edit(reviews[0], "The curator's.")
+    edited = rows_of(admin_client)[0]
+    assert (edited["target"], edited["original_correction"]) == ("The curator's.", '=Right, "1".')
+    assert edited["correction_seconds"] is None
+    assert "a curator edited | 1 |" in download(admin_client, format="text")["news.card.md"]
+    moderation.decide(Review.objects.all(), "")
+    assert rows_of(admin_client) == before
+
+
+def test_work_without_standing_is_marked_counted_and_can_be_left_out(project, admin_client):
+    add_translated(project, 2)
+    import_entries(project, [Entry(1, "Tuotu.", "Imported.")], role="corrections")
+    correct(project, make_volunteer("invited"))
+    stranger = correct(project, make_volunteer("stranger"))
+    suggested = {"source": "Oma.", "correction": "Own.", "finished_at": stranger.finished_at}
+    project.suggestions.create(volunteer=stranger.volunteer, **suggested)
+    Volunteer.objects.filter(username="stranger").update(stranger=True)
+
+    assert [row["standing"] for row in rows_of(admin_client)] == [True, False, None, False]
+    assert [row["standing"] for row in rows_of(admin_client, with_standing=1)] == [True, None]
+    files = download(admin_client, format="text")
+    assert files["news.en"].count("\n") == 4
+    assert "without standing | 2 |" in files["news.card.md"]
+    table = csv.DictReader(io.StringIO(download(admin_client, format="csv")["news.csv"]))
+    assert [row["standing"] for row in table] == ["1", "0", "", "0"]
+    assert table.fieldnames[18:20] == ["draft", "standing"]
+    book = b"".join(admin_client.get("/api/projects/news/export/?format=xlsx").streaming_content)
+    cells = openpyxl.load_workbook(io.BytesIO(book)).active["T"]
+    assert [cell.value for cell in cells] == ["standing", 1, 0, None, 0]
+    for name, marks in {"reviews": [True, False], "suggestions": [False]}.items():
+        listed = admin_client.get(f"/api/projects/news/{name}/").json()["results"]
+        assert [row["standing"] for row in listed] == marks
+
+
+def test_ratings_by_someone_who_can_read_the_sources_are_marked(project, admin_client, admin_user):
+    add_translated(project, 2)
+    correct(project, make_volunteer())
+    correct(project, admin_user)
+    listed = admin_client.get("/api/projects/news/reviews/").json()["results"]
+    for rows in rows_of(admin_client), listed:
+        assert [row["blind"] for row in rows] == [True, False]
+
+
+def test_a_correction_of_a_silent_check_is_exported_as_of_no_system(reviews, admin_client):
+    Review.objects.filter(pk=reviews[0].pk).update(kind="damaged", damaged="Garbled.")
+    row = rows_of(admin_client)[0]
+    assert (row["target"], row["kind"]) == ('=Right, "1".', "damaged")
+    assert not any(row[name] for name in ("output", "system", "intelligibility", "accuracy"))
+    for option in {"system": "phrase-based"}, {"min_accuracy": 1}:
+        assert len(rows_of(admin_client, **option)) == 2

@@ -33,6 +33,10 @@ class Record(NamedTuple):
     correction_seconds: float | None = None
     correction_active_seconds: float | None = None
     draft: str = ""  # the system's own output, where a layer has made `output` of it
+    standing: bool | None = None  # whether the volunteer has it
+    blind: bool | None = None  # whether the ratings were
+    kind: str = ""  # what the volunteer was shown, if not a system's output
+    original_correction: str = ""  # the volunteer's text, where `target` is a curator's
 
 
 Records = Callable[[], Iterable[Record]]  # called for each file; one source's records are together
@@ -97,14 +101,21 @@ def _bilingual(description: str, ending: str, write: Callable[..., Iterable[str]
     )
 
 
-def _table(description: str, ending: str, write: Callable[..., Iterable[str]]) -> Format:
-    return _single(
-        description, ending, lambda rows, _: writing.encoded(write(Record._fields, rows))
-    )
+def _cells(records: Iterable[Record]) -> writing.Rows:
+    """Write yes and no as 1 and 0, which spreadsheets read alike in every language."""
+    return ([int(cell) if isinstance(cell, bool) else cell for cell in row] for row in records)
+
+
+def _delimited(records: Iterable[Record], langs: Langs, separator: str) -> Iterator[bytes]:
+    return writing.encoded(writing.delimited(Record._fields, _cells(records), separator))
+
+
+def _json_lines(records: Iterable[Record], langs: Langs) -> Iterator[bytes]:
+    return writing.encoded(writing.json_lines(Record._fields, records))
 
 
 def _workbook(records: Iterable[Record], langs: Langs) -> Iterator[bytes]:
-    members = xlsx.members(Record._fields, records)
+    members = xlsx.members(Record._fields, _cells(records))
     return writing.zipped((name, writing.encoded(pieces)) for name, pieces in members)
 
 
@@ -115,8 +126,8 @@ FORMATS = {
     "tmx": _bilingual("TMX 1.4", "tmx", tmx.write),
     "xliff": _bilingual("XLIFF 1.2", "xlf", partial(xliff.write, version="1.2")),
     "xliff2": _bilingual("XLIFF 2.0", "xlf", partial(xliff.write, version="2.0")),
-    "tsv": _table("TSV, with ratings", "tsv", partial(writing.delimited, separator="\t")),
-    "csv": _table("CSV, with ratings", "csv", partial(writing.delimited, separator=",")),
+    "tsv": _single("TSV, with ratings", "tsv", partial(_delimited, separator="\t")),
+    "csv": _single("CSV, with ratings", "csv", partial(_delimited, separator=",")),
     "xlsx": _single("Excel workbook, with ratings", "xlsx", _workbook),
-    "jsonl": _table("JSON lines, with ratings", "jsonl", writing.json_lines),
+    "jsonl": _single("JSON lines, with ratings", "jsonl", _json_lines),
 }

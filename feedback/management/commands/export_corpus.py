@@ -2,13 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django import forms
-
-from feedback.exports.corpus import CARD, Export
-from feedback.exports.options import ExportForm
+from feedback import exports
+from feedback.exports.bundle import CARD
+from feedback.exports.options import DESCRIPTIONS, ExportForm
+from feedback.parameters import YesOrNo
 from translation import curation
 from translation.engine.errors import InputError
-from translation.formats.layouts import FORMATS
 from translation.formats.writing import all_or_none
 from translation.management import site
 
@@ -18,25 +17,28 @@ def _option(name: str) -> str:
 
 
 class Command(site.Command):
-    help = "Write a project's corrections, with a data card, in any of ten formats."
+    help = (
+        "Write a project's corrections in any of ten formats, or its judgements, with a data card."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--project", required=True, metavar="SLUG")
-        add("--format", choices=FORMATS, default="text")
+        add("--format", choices=DESCRIPTIONS, default="text")
         add("--out", type=Path, required=True, metavar="PATH", help="a file, or several's prefix")
         add("--overwrite", action="store_true", help="replace existing files")
         for name, field in ExportForm.base_fields.items():
             if name != "format":
-                action = "store_true" if isinstance(field, forms.BooleanField) else "store"
+                action = "store_true" if isinstance(field, YesOrNo) else "store"
                 add(_option(name), action=action, help=str(field.label).lower())
 
     def handle(self, *args: Any, out: Path, **options: Any) -> None:
         project, form = curation.find_project(options["project"]), ExportForm(options)
         for name, errors in form.errors.items():
             raise InputError(f"{_option(name)}: {errors[0]}")
-        with Export(project, form) as export, all_or_none(overwrite=options["overwrite"]) as write:
-            prefix = str(out).removesuffix(f".{export.format.ending}")
+        export = exports.make(project, form)
+        with export, all_or_none(overwrite=options["overwrite"]) as write:
+            prefix = str(out).removesuffix(f".{export.ending}")
             paths = []
             for ending, blocks in export.files():
                 paths.append(out if export.is_one_file else Path(f"{prefix}.{ending}"))

@@ -1,0 +1,156 @@
+"""Every judgement that volunteers have made, marked with all that decides whether it counts."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
+
+from feedback import corrections, ratings, standing
+from feedback.exports.bundle import Bundle
+from feedback.exports.options import ORDINARY, ExportForm
+from feedback.models import Flag, Review, Volunteer
+from feedback.pseudonyms import pseudonyms
+from feedback.results.data import offer
+from translation.formats import writing
+from translation.formats.layouts import Files
+from translation.formats.spool import Spool
+from translation.models import CorpusComparison, Project, Reference, SecondRound, Sentence
+
+ANSWERED = ~Q(intelligibility=None) | ~Q(correction="")
+_BATCH = 500
+
+
+class Judgement(NamedTuple):
+    """One review that has a rating or a correction. docs/exporting.md describes the fields."""
+
+    id: int
+    round: int
+    volunteer: str
+    sentence: int
+    translation: int
+    document: str
+    position: int | None
+    source: str | None
+    output: str | None
+    correction: str | None
+    curator_correction: str | None
+    references: list[str] | None
+    system: str | None
+    model_version: int | None
+    intelligibility: int | None
+    accuracy: int | None
+    step: str
+    decision: str
+    kind: str
+    check_item: bool
+    passed: bool | None
+    second_round: int | None
+    standing: bool
+    excluded: bool
+    blind: bool
+    sentence_status: str
+    sentence_flagged: bool
+    left_out: str
+    finished_at: str | None
+    intelligibility_uncovered: int | None
+    accuracy_uncovered: int | None
+    intelligibility_seconds: float | None
+    intelligibility_active_seconds: float | None
+    accuracy_seconds: float | None
+    accuracy_active_seconds: float | None
+    correction_seconds: float | None
+    correction_active_seconds: float | None
+
+
+_COLUMNS: dict[str, Any] = {name: name for name in Judgement._fields if name != "references"} | {
+    "document": "sentence__document",
+    "position": "sentence__position",
+    "source": "sentence__text",
+    "output": corrections.SHOWN,
+    "correction": ratings.OWN_CORRECTION,
+    "curator_correction": Case(When(ratings.EDITED, then="correction")),
+    "system": Case(When(ORDINARY, then="translation__system__name")),
+    "model_version": Case(When(ORDINARY, then="translation__version__number")),
+    "check_item": Q(check_item__isnull=False) | Q(step=Review.Step.CHECKED),
+    "second_round": "translation__second_round",
+    "standing": standing.has_standing(),
+    "excluded": standing.excluded(),
+    "sentence_status": "sentence__status",
+    "sentence_flagged": Exists(Flag.objects.filter(counts=True, sentence=OuterRef("sentence"))),
+    "left_out": ratings.WHY_LEFT_OUT,
+}
+# A sentence may have been retired, or reworded, because it is private. Its translations tell too.
+_WITHHELD = dict.fromkeys(["source", "output", "correction", "curator_correction", "references"])
+
+
+def of(project: Project, reviews: QuerySet[Review]) -> Iterator[Judgement]:
+    """Describe these reviews of the project, in their order."""
+    pseudonym = pseudonyms(project.pk)
+    values = reviews.values_list(*_COLUMNS.values()).iterator()
+    while rows := [dict(zip(_COLUMNS, row, strict=True)) for row in islice(values, _BATCH)]:
+        references = _references({row["sentence"] for row in rows})
+        for row in rows:
+            row["volunteer"] = pseudonym(row["volunteer"])
+            row["references"] = references[row["sentence"]]
+            row["finished_at"] = row["finished_at"] and row["finished_at"].isoformat()
+            if row["sentence_status"] == Sentence.Status.RETIRED:
+                row |= _WITHHELD
+            yield Judgement(**row)
+
+
+def _references(sentences: set[int]) -> dict[int, list[str]]:
+    found = defaultdict(list)
+    imported = Reference.objects.filter(sentence__in=sentences, is_correction=False)
+    for sentence, text in imported.order_by("pk").values_list("sentence", "text"):
+        found[sentence].append(text)
+    return found
+
+
+class Judgements(Bundle):
+    noun, template = "judgement", "feedback/judgements_card.md"
+    ending, is_one_file = "judgements.jsonl", True
+
+    def __init__(self, project: Project, options: ExportForm, reader: Volunteer | None) -> None:
+        super().__init__(project, options)
+        reviews = project.reviews.filter(ANSWERED)
+        if reader:  # its marks would tell them the system, or that it is a check
+            reviews = reviews.exclude(volunteer=reader, finished_at=None)
+        if filters := options.filters():
+            why = Case(*(When(applies, then=Value(text)) for text, applies in filters.items()))
+            counts = dict(reviews.values_list(why).annotate(Count("pk")))
+            self.left_out.update({text: counts[text] for text in filters if text in counts})
+            reviews = reviews.filter(*(~applies for applies in filters.values()))
+        self.licences.update(dict(reviews.values_list("volunteer__licence").annotate(Count("pk"))))
+        self.reasons: Counter[str] = Counter()
+        self.without_standing = 0
+        self.rows = self.enter_context(Spool[Judgement]())
+        for judgement in of(project, reviews.order_by("pk")):
+            self.rows.append(judgement)
+            self.reasons[judgement.left_out] += 1
+            self.without_standing += not judgement.standing
+        self.written = len(self.rows)
+
+    def files(self) -> Files:
+        yield self.ending, writing.encoded(writing.json_lines(Judgement._fields, self.rows))
+
+    def counts(self) -> list[tuple[str, str, int]]:
+        """List each value of `left_out` with its meaning and its number of rows."""
+        return [(name, why.wording, self.reasons[name]) for name, why in ratings.LEFT_OUT.items()]
+
+    def facts(self) -> str:
+        """Write as JSON what the results need beside the judgements."""
+        compared = CorpusComparison.objects.filter(project=self.project).first()
+        second_rounds = SecondRound.objects.filter(job__system__project=self.project)
+        facts = {
+            **offer(self.project)._asdict(),
+            "corpora": compared and compared.findings,
+            "second_rounds": list(second_rounds.order_by("pk").values("id", "ended_at", "stopped")),
+        }
+        lines = (
+            f'  "{name}": {json.dumps(value, ensure_ascii=False, default=str)}'
+            for name, value in facts.items()
+        )
+        return "{\n" + ",\n".join(lines) + "\n}"
