@@ -76,8 +76,7 @@ class SecondRoundAdmin(ReadOnlyAdmin):
         if job.state != Job.State.DONE:
             return job.progress or job.get_state_display()
         size = verdicts.offered(second_round).count()
-        rated = size - verdicts.unrated(second_round).count()
-        return f"{rated} of {size} translations have a rating that counts."
+        return f"{verdicts.waiting(second_round).count()} of {size} translations wait for a rating."
 
     @admin.display
     def verdict(self, second_round: SecondRound) -> str:
@@ -85,7 +84,7 @@ class SecondRoundAdmin(ReadOnlyAdmin):
             return _table(contests)
         if second_round.stopped:
             return "None, since it was stopped before its end."
-        return "It comes when every translation has a rating that counts."
+        return "It comes at the end, when no translation waits for a rating."
 
     @admin.action(description="Stop, without a verdict", permissions=["act"])
     def stop(self, request: HttpRequest, second_rounds: QuerySet[SecondRound]) -> None:

@@ -1,6 +1,6 @@
 """Which ratings count, which of two sets of translations got higher ones, and if by chance."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
@@ -29,10 +29,10 @@ LEFT_OUT = {
     "unfinished": Reason(Q(finished_at=None), "not finished"),
     "excluded": Reason(standing.excluded(), "by excluded volunteers"),
     "retired": Reason(
-        ~Q(sentence__status=Sentence.Status.ACTIVE), "of sentences that are no longer offered"
+        ~Q(sentence__status=Sentence.Status.ACTIVE), "on sentences that are no longer offered"
     ),
     "flagged": Reason(Q(step=Review.Step.FLAGGED), "that ended in a flag"),
-    "no_output": Reason(~Q(kind=Review.Kind.ORDINARY), "of silent checks"),
+    "no_output": Reason(~Q(kind=Review.Kind.ORDINARY), "that showed no system's output"),
     "one_rating": Reason(Q(accuracy=None), "skipped after one rating"),
     "no_standing": Reason(~standing.has_standing(), "by volunteers without standing"),
     "not_blind": Reason(Q(blind=False), "by people who could read the sources"),
@@ -72,9 +72,11 @@ class Contest:
         return f"{self.higher.name} is rated higher." if self.higher else "No clear difference."
 
 
-def counted(reviews: QuerySet[Review], but_for: str = "") -> QuerySet[Review]:
-    """Return the reviews whose ratings count, or would but for one of the reasons."""
-    return reviews.filter(*(~each.applies for name, each in LEFT_OUT.items() if name != but_for))
+def counted(reviews: QuerySet[Review], but_for: Collection[str] = ()) -> QuerySet[Review]:
+    """Return the reviews whose ratings count, or would but for some of the reasons."""
+    return reviews.filter(
+        *(~each.applies for name, each in LEFT_OUT.items() if name not in but_for)
+    )
 
 
 def contest(scale: str, first: Side, second: Side) -> Contest:

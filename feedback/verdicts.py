@@ -1,10 +1,10 @@
 """When a second round ends, and what it then says.
 
-It ends once each of its translations has a rating that counts. That does not depend on what the
+It ends once none of its translations is waiting for a rating. That does not depend on what the
 ratings are, and there is no verdict before, so nobody can end a round when it looks right.
 """
 
-from django.db.models import Avg, Exists, F, OuterRef, QuerySet
+from django.db.models import Avg, Count, Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from feedback import ratings
@@ -21,23 +21,32 @@ def offered(second_round: SecondRound) -> QuerySet[Translation]:
     return second_round.translations.filter(sentence__status=Sentence.Status.ACTIVE)
 
 
-def unrated(second_round: SecondRound) -> QuerySet[Translation]:
-    return offered(second_round).filter(~Exists(ratings.counted(_ITS_REVIEWS)))
+def waiting(second_round: SecondRound) -> QuerySet[Translation]:
+    """Find those with no rating that counts, less those of a sentence that two people have had.
+
+    Nobody gets a sentence twice, so one skip would otherwise keep two volunteers from the end.
+    """
+    reviews = Review.objects.filter(
+        sentence=OuterRef("sentence"), translation__second_round=second_round
+    )
+    had = ratings.counted(reviews, but_for=["one_rating", "flagged"]).values("sentence")
+    twice = had.annotate(people=Count("pk")).filter(people__gte=2)
+    return offered(second_round).filter(~Exists(ratings.counted(_ITS_REVIEWS)), ~Exists(twice))
 
 
 def advance() -> None:
     """End the second rounds that are complete, and offer again what got no rating that counts."""
     running = SecondRound.objects.filter(ended_at=None, job__state=Job.State.DONE)
     for second_round in running.select_related("job__system"):
-        waiting = unrated(second_round)
+        unrated = waiting(second_round)
         claimed = Exists(_ITS_REVIEWS.exclude(claim_expires_at=None))
-        passed_over = waiting.filter(~claimed, claims__gte=F("quota"))
-        if waiting.exists() and not passed_over.exists():
+        passed_over = unrated.filter(~claimed, claims__gte=F("quota"))
+        if unrated.exists() and not passed_over.exists():
             continue
         with changes.changing([second_round.job.system.project_id]):
             if not (still := running.filter(pk=second_round.pk)).exists():
                 continue
-            if waiting.exists():
+            if unrated.exists():
                 passed_over.update(quota=F("claims") + 1)
             else:
                 still.update(ended_at=timezone.now())

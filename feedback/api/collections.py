@@ -175,7 +175,8 @@ class Decidable(Finished):
     decide: Callable[[QuerySet[Any], str], int]
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().annotate(standing=standing.has_standing())
+        rows: QuerySet[Any] = super().get_queryset().annotate(standing=standing.has_standing())
+        return rows
 
     @deed
     def accept(self, request: Request, **_: Any) -> Response:

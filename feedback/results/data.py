@@ -97,7 +97,7 @@ class Reviews:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.queryset = ratings.counted(project.reviews.all(), but_for="not_blind")
+        self.queryset = ratings.counted(project.reviews.all(), but_for=["not_blind"])
         self.systems = systems_of(project)
 
     @cached_property

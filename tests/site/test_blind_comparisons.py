@@ -2,10 +2,14 @@
 
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from threading import Barrier
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from feedback import moderation, ratings, rounds, verdicts
 from feedback.models import Volunteer
@@ -21,6 +25,7 @@ from tests.site.factories import (
     send,
 )
 from translation import jobs, second_rounds, studies
+from translation.engine.errors import InputError
 from translation.models import SecondRound
 
 
@@ -101,7 +106,7 @@ def test_a_second_round_goes_first_is_balanced_and_names_the_winner(
 
     for name in ("first", "second"):
         early = admin_client.get(page).text
-        assert "It comes when every translation" in early and "Rank-sum" not in early
+        assert "It comes at the end" in early and "Rank-sum" not in early
         reviews = review_round(project, make_volunteer(name), learned)
         assert {each.translation.second_round for each in reviews} == {second_round}
         assert Counter(each.translation.version for each in reviews) == {baseline: 5, learned: 5}
@@ -191,9 +196,37 @@ def test_a_second_round_asks_again_where_a_rating_was_not_blind(
 ):
     review_round(project, admin_user, baseline)
     review_round(project, make_volunteer("first"), learned)
-    assert "10 of 20 translations have a rating" in page_of(admin_client, second_round)
+    assert "10 of 20 translations wait" in page_of(admin_client, second_round)
     review_round(project, make_volunteer("second"), learned)
     assert "Version 2 is rated higher." in page_of(admin_client, second_round)
+
+
+def test_two_volunteers_reach_the_end_of_a_second_round_despite_a_skip(
+    project, learned, second_round, admin_client
+):
+    first = make_volunteer("first")
+    skipped = begin(project, first)
+    rounds.skip(skipped.round, skipped.pk)
+    review_round(project, first, learned)
+    review_round(project, make_volunteer("second"), learned)
+    assert "Version 2 is rated higher." in page_of(admin_client, second_round)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_starts_at_the_same_moment_make_one_second_round(baseline, learned):
+    together = Barrier(4)
+
+    def start(_):
+        connection.ensure_connection()
+        together.wait(30)
+        with suppress(InputError):
+            studies.start_second_round(baseline, learned)
+        connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(start, range(4)))
+    assert SecondRound.objects.count() == 1
 
 
 def test_results_and_the_admin_compare_two_systems_alike(

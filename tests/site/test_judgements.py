@@ -66,7 +66,7 @@ def test_every_judgement_is_marked_alike_in_the_command_the_page_and_the_api(
     files = download(admin_client, format="judgements")
     assert out.read_text() == files["news.judgements.jsonl"]
     assert [json.loads(line) for line in out.read_text().splitlines()] == rows
-    assert "| `excluded` | By excluded volunteers | 1 |" in files["news.card.md"]
+    assert "| `excluded` | by excluded volunteers | 1 |" in files["news.card.md"]
     assert admin_client.get(f"{API}judgements/").json()["results"] == rows
     assert admin_client.get(f"{API}judgements/{rows[0]['id']}/").json() == rows[0]
 

@@ -23,7 +23,7 @@ def visit(page, live_server, admin_client):
 @pytest.mark.usefixtures("study")
 def test_no_table_of_results_is_cut_off_on_a_laptop(page, visit, project):
     project.systems.filter(name="rival").update(name="Online-B, as submitted in 2024")
-    project.reviews.update(correction_active_seconds=123.4)
+    project.reviews.update(correction_active_seconds=1234.5)
     page.set_viewport_size({"width": 1280, "height": 800})
     visit("/projects/news/results/")
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")

@@ -118,7 +118,11 @@ def test_ratings_that_say_nothing_of_a_system_are_left_out_and_counted(project, 
     assert "".join(row[grade] for grade in "12345") == "00001"
     assert len(data(admin_client, "contributions")) == 2
     text = admin_client.get(URL).text
-    for reason in "by people who could read", "of silent checks", "by volunteers without standing":
+    for reason in (
+        "by people who could read",
+        "that showed no system",
+        "by volunteers without standing",
+    ):
         assert f"<li>1 {reason}" in text
 
 
