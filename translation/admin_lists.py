@@ -8,6 +8,8 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 
+from translation.admin_queries import OffersOnly
+from translation.admin_saving import SavesOnce
 from translation.models import Project
 
 PAGES_AHEAD = 10
@@ -60,7 +62,11 @@ class ProjectFilter(admin.SimpleListFilter):
         return _within(queryset, self.path, list(ids))
 
 
-class ProjectAdminBase(admin.ModelAdmin[Any]):
+class AdminBase(OffersOnly, SavesOnce):
+    """The base of every model's pages in the admin."""
+
+
+class ProjectAdminBase(AdminBase):
     """For rows that belong to a project. Its curators may do everything, and others nothing."""
 
     project_path = "project"

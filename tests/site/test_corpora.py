@@ -154,7 +154,7 @@ def test_refusals_are_counted_until_there_is_nothing_else(ask, machine, monkeypa
     ask(TEXTS)
     assert "Removed 3 not translated" in perform().progress
     monkeypatch.setattr(synthesis, "MOST_REFUSALS", 2)
-    ask(TEXTS)
+    ask(TEXTS, most=11)
     assert "refuses everything" in perform().progress
 
 
