@@ -1,7 +1,5 @@
 """A volunteer's rights over their account: getting back in, taking their data, and leaving."""
 
-import secrets
-
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
@@ -10,13 +8,14 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from feedback import moderation, pool
+from feedback import administrators, corrections, erasure, moderation
 from feedback.models import Review, Token, Volunteer
 from translation import changes
 
 _ACCOUNT = (
     *("username", "first_name", "last_name", "email", "date_joined", "last_login", "skills"),
-    *("licence", "consented_at", "listed", "number_keys", "trusted", "excluded"),
+    *("licence", "consented_at", "listed", "shows_corrections", "number_keys"),
+    *("trusted", "excluded", "stranger"),
 )
 _ANSWERS = [
     field.name
@@ -37,6 +36,17 @@ def reset_link(request: HttpRequest, volunteer: Volunteer) -> str:
     return public_address(request, reverse("password_reset_confirm", args=[uid, token]))
 
 
+@transaction.atomic
+def save_password(volunteer: Volunteer) -> None:
+    """Store the password that has been set, and end the API token, as the old one's sessions end.
+
+    Nothing else is written, so that a decision or a deletion made during the hashing stands.
+    """
+    unchanged = Volunteer.objects.filter(pk=volunteer.pk, username=volunteer.username)
+    unchanged.update(password=volunteer.password)
+    Token.objects.filter(volunteer=volunteer.pk).delete()
+
+
 def personal_data(volunteer: Volunteer) -> dict[str, object]:
     """All that is kept about them, but for a review under way, whose source may still be secret."""
     finished = volunteer.reviews.exclude(finished_at=None).order_by("pk")
@@ -48,7 +58,7 @@ def personal_data(volunteer: Volunteer) -> dict[str, object]:
             finished.values(
                 *("project__slug", "step", "finished_at", "decision", *_ANSWERS),
                 source=source,
-                machine_translation=F("translation__text"),
+                machine_translation=corrections.SHOWN,
             )
         ),
         "suggestions": list(
@@ -61,41 +71,26 @@ def personal_data(volunteer: Volunteer) -> dict[str, object]:
         "votes": list(volunteer.votes.values("value", correction=F("review__correction"))),
         "comments": list(volunteer.comments.values("text", "created_at")),
         "roles": dict(volunteer.memberships.values_list("project__slug", "role")),
+        "projects": list(
+            volunteer.participations.values(
+                "project__slug", "trusted", "excluded", "had_role", "trial"
+            )
+        ),
         "sentences_shown": volunteer.sightings.count(),
     }
 
 
-def is_last_admin(volunteer: Volunteer) -> bool:
-    admins = Volunteer.objects.filter(is_superuser=True, is_active=True)
-    return volunteer.is_superuser and not admins.exclude(pk=volunteer.pk).exists()
-
-
-@transaction.atomic
-def delete(volunteer: Volunteer, *, with_work: bool) -> None:
-    """Their work either goes too, or stays under an account that says nothing about anyone."""
-    changes.lock_alone(moderation.every_project())
-    row = Volunteer.objects.filter(pk=volunteer.pk)
-    volunteer = row.select_for_update().get()
-    if with_work:
-        moderation.erase_work(volunteer)
-        row.delete()
-        return
-    for review in volunteer.reviews.select_for_update().filter(finished_at=None):
-        pool.release(review)
-        review.delete()
-    for personal in (volunteer.comments, volunteer.sightings, volunteer.effects):
-        personal.all().delete()
-    volunteer.flags.update(comment="")
-    Token.objects.filter(volunteer=volunteer).delete()
-    volunteer.memberships.all().delete()
-    volunteer.groups.clear()
-    volunteer.user_permissions.clear()
-    kept = ("pk", "trusted", "excluded", "stranger", "licence", "consented_at")
-    blank = Volunteer(
-        username=f"deleted-{secrets.token_hex(6)}",
-        is_active=False,
-        listed=False,
-        **{name: getattr(volunteer, name) for name in kept},
-    )
-    blank.set_unusable_password()
-    blank.save()
+def delete(*volunteers: Volunteer, with_work: bool) -> None:
+    """Delete accounts. Their work goes too, or stays under ones that say nothing about anyone."""
+    people = [each.pk for each in volunteers]
+    with transaction.atomic():
+        changes.lock_alone(moderation.every_project())
+        with administrators.keeping_one():
+            for volunteer in Volunteer.objects.filter(pk__in=people).select_for_update():
+                erasure.erase_log(volunteer)
+                if with_work:
+                    moderation.erase_work(volunteer)
+                    volunteer.delete()
+                else:
+                    erasure.blank(volunteer)
+    erasure.end_sessions(people)  # which reads them all, and so must not hold up the rounds

@@ -3,26 +3,30 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, Value
 from django.http import HttpRequest
 from django.urls import reverse
 
 from feedback import accounts
 from feedback.models import CheckItem, Comment, Invitation, Review, Vote
 from translation.admin_base import ReadOnlyAdmin, count, shortened
-from translation.admin_lists import ProjectAdminBase
+from translation.admin_lists import AdminBase, ProjectAdminBase
 
 
 @admin.register(Invitation)
-class InvitationAdmin(admin.ModelAdmin[Invitation]):
-    def get_list_display(self, request: HttpRequest) -> list[Any]:
-        def link(invitation: Invitation) -> str:
-            return accounts.public_address(request, reverse("invitation", args=[invitation.token]))
+class InvitationAdmin(AdminBase):
+    list_display = ["name", "link", "expires_at", "signed_up"]
 
-        return ["name", link, "expires_at", "signed_up"]
+    def get_readonly_fields(self, request: HttpRequest, obj: Invitation | None = None) -> list[str]:
+        return ["link", "signed_up"] if obj else []
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
-        return super().get_queryset(request).annotate(guest_count=Count("guests"))
+    def get_queryset(self, request: HttpRequest) -> Any:
+        site = Value(accounts.public_address(request, "/").removesuffix("/"))
+        return super().get_queryset(request).annotate(guest_count=Count("guests"), site=site)
+
+    @admin.display
+    def link(self, invitation: Any) -> str:
+        return f"{invitation.site}{reverse('invitation', args=[invitation.token])}"
 
     @admin.display(ordering="guest_count")
     def signed_up(self, invitation: Any) -> int:

@@ -3,21 +3,24 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AdminPasswordChangeForm
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import redirect
 
-from feedback import accounts, reputation, roles
+from feedback import accounts, administrators, consequences, erasure, moderation, reputation, roles
 from feedback.admin_contributors import Decisions, worked_in
 from feedback.models import Membership, Volunteer
-from translation.admin_lists import ProjectAdminBase
+from translation.admin_lists import AdminBase, ProjectAdminBase
+from translation.engine.errors import InputError
 from translation.models import Project
 
 # Only the actions change these, because the pool, the scores and the models have to follow.
 _STANDING = ("trusted", "excluded", "stranger", "reputations")
-_OWN = ("skills", "licence", "consented_at", "listed", "invitation")
+_OWN = ("skills", "licence", "consented_at", "listed", "shows_corrections", "invitation")
 
 admin.site.unregister(Group)  # roles say who may do what
 
@@ -44,8 +47,11 @@ class MembershipAdmin(ProjectAdminBase):
     list_display = ["volunteer", "project", "role"]
     list_select_related = ["volunteer", "project"]
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def get_fields(self, request: HttpRequest, obj: Membership | None = None) -> Any:
+        return ["role"] if obj else MembershipForm.Meta.fields
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Membership | None = None) -> Any:
+        return ["project", "volunteer"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
         obj.pk = roles.grant(obj.project, obj.volunteer, obj.role).pk
@@ -57,8 +63,17 @@ class MembershipAdmin(ProjectAdminBase):
         roles.revoke(queryset)
 
 
+class PasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
+    def save(self, commit: bool = True) -> Volunteer:
+        volunteer: Volunteer = super().save(commit=False)
+        with administrators.keeping_one():
+            accounts.save_password(volunteer)
+        return volunteer
+
+
 @admin.register(Volunteer)
-class VolunteerAdmin(Decisions, UserAdmin[Volunteer]):
+class VolunteerAdmin(Decisions, AdminBase, UserAdmin[Volunteer]):
+    change_password_form = PasswordForm
     list_display = ["username", "trusted", "excluded", "is_staff", "date_joined"]
     list_filter = ["trusted", "excluded", "is_staff", "is_active"]
     readonly_fields = (*_STANDING, *_OWN, "last_login", "date_joined")
@@ -72,20 +87,44 @@ class VolunteerAdmin(Decisions, UserAdmin[Volunteer]):
     actions = ["trust", "distrust", "exclude_work", "readmit", "reset_link"]
 
     def save_model(self, request: HttpRequest, obj: Volunteer, form: Any, change: bool) -> None:
-        if change:  # only the form's fields, so that a decision made meanwhile stands
-            edited = [field.name for field in obj._meta.fields if field.name in form.changed_data]
-            obj.save(update_fields=[*edited, *["folded_name"] * ("username" in edited)])
-        else:
+        if not change:
             obj.save()
+            return
+        # Only the form's fields, so that a decision made meanwhile stands.
+        edited = {field.name for field in obj._meta.fields if field.name in form.changed_data}
+        reach = moderation.every_project() if "is_superuser" in edited else []
+        with consequences.changing(reach) as touched, administrators.keeping_one():
+            name = form.initial["username"]
+            if not Volunteer.objects.select_for_update().filter(pk=obj.pk, username=name):
+                raise InputError("This account has just been deleted.")
+            obj.save(update_fields=[*edited, "folded_name"] if "username" in edited else edited)
+            if "username" in edited:
+                erasure.follow_rename(name, obj.username)
+            if "is_superuser" in edited and not obj.is_superuser:
+                administrators.step_down(obj.pk)
+            touched.people.add(obj.pk)
+
+    def user_change_password(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        try:
+            return super().user_change_password(request, *args, **options)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect(request.path)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Refuses at once, where Django would first load all their work."""
+        """List only the accounts. Django would load their work, and refuse for their comments."""
         busy = Volunteer.objects.filter(
             worked_in(Project.objects.all()), pk__in=[v.pk for v in objs]
         )
-        if work := [f"The work of {each}, whom you can exclude instead" for each in busy]:
-            return [], {}, set(), work
-        return super().get_deleted_objects(objs, request)
+        work = [f"The work of {each}, whom you can exclude instead" for each in busy]
+        listed = [f"{each}, with any roles, comments and votes" for each in objs]
+        return listed, {"volunteers": len(listed)}, set(), work
+
+    def delete_model(self, request: HttpRequest, obj: Volunteer) -> None:
+        accounts.delete(obj, with_work=True)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Volunteer]) -> None:
+        accounts.delete(*queryset, with_work=True)
 
     @admin.display(description="Reputation")
     def reputations(self, volunteer: Volunteer) -> str:

@@ -37,8 +37,11 @@ class Limit:
     number: int
     period: timedelta
 
-    def spend(self, who: str, cost: int = 1) -> None:
-        """What costs more than the whole number takes it all."""
+    def spend(self, who: str, cost: int = 1, patience: timedelta = timedelta()) -> timedelta:
+        """Take the cost, and return how long to wait until it has grown, at most `patience`.
+
+        What costs more than the whole number takes it all.
+        """
         now = timezone.now()
         with transaction.atomic():
             bucket, new = Bucket.objects.select_for_update().get_or_create(
@@ -46,15 +49,28 @@ class Limit:
             )
             now = timezone.now()  # there may have been a wait for the lock
             bucket.full_at = max(bucket.full_at, now) + self._time_to_grow(cost)
-            if bucket.full_at > now + self.period:
-                raise ExceededError(bucket.full_at - now - self.period)
+            wait = self._wait(bucket.full_at - now, patience)
             bucket.save(update_fields=["full_at"])
         if new:
-            Bucket.objects.filter(full_at__lt=now).delete()  # a full one is the same as none
+            # A full one is the same as none. One that is locked is about to be spent from.
+            with transaction.atomic():
+                full = Bucket.objects.select_for_update(skip_locked=True).filter(full_at__lt=now)
+                Bucket.objects.filter(pk__in=full.values("pk")).delete()
+        return wait
+
+    def check(self, who: str, cost: int, patience: timedelta) -> None:
+        """Raise what `spend` would, without writing anything."""
+        if bucket := Bucket.objects.filter(key=self._key(who)).first():
+            self._wait(bucket.full_at + self._time_to_grow(cost) - timezone.now(), patience)
 
     def refund(self, who: str, cost: int = 1) -> None:
         bucket = Bucket.objects.filter(key=self._key(who))
         bucket.update(full_at=F("full_at") - self._time_to_grow(cost))
+
+    def _wait(self, until_full: timedelta, patience: timedelta) -> timedelta:
+        if (wait := until_full - self.period) > patience:
+            raise ExceededError(wait)
+        return max(wait, timedelta())
 
     def _time_to_grow(self, cost: int) -> timedelta:
         return self.period * min(cost, self.number) // self.number
@@ -65,7 +81,7 @@ class Limit:
 
 # A classroom shares an address, so the limits for an address leave room for 100 people's mistakes.
 SIGN_UP = Limit("sign-up", 500, timedelta(hours=1))
-LOG_IN = Limit("log-in", 500, timedelta(minutes=10))
+LOG_IN = Limit("log-in", 500, timedelta(hours=1))
 RESET = Limit("reset", 200, timedelta(hours=1))
 # The tight ones are for an account.
 GUESSES = Limit("guesses", 5, timedelta(minutes=15))

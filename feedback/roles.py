@@ -8,12 +8,16 @@ from django.db.models import QuerySet
 
 from feedback import consequences
 from feedback.models import Membership, Token, Volunteer
+from translation import changes
+from translation.engine.errors import InputError
 from translation.models import Project
 
 
 def grant(project: Project, volunteer: Volunteer, role: str) -> Membership:
-    """Give a role, which also gives standing in the project for good."""
+    """Give or change a role. Either also gives standing in the project for good."""
     with consequences.changing([project.pk]) as touched:
+        if not _lock([volunteer.pk]).filter(is_active=True):
+            raise InputError(f"The account of {volunteer} is closed.")
         membership, _ = project.memberships.update_or_create(
             volunteer=volunteer, defaults={"role": role}
         )
@@ -25,13 +29,21 @@ def grant(project: Project, volunteer: Volunteer, role: str) -> Membership:
 
 @transaction.atomic
 def revoke(memberships: QuerySet[Membership]) -> None:
-    for membership in memberships.select_related("volunteer"):
-        membership.delete()
-        _follow(membership.volunteer)
+    changes.lock_alone(set(memberships.values_list("project", flat=True)))
+    people = list(_lock(list(memberships.values_list("volunteer", flat=True))))
+    memberships.delete()
+    for volunteer in people:
+        _follow(volunteer)
+
+
+def _lock(people: list[int]) -> QuerySet[Volunteer]:
+    """Lock these accounts, whose roles in other projects may be changing too."""
+    return Volunteer.objects.filter(pk__in=people).select_for_update(no_key=True).order_by("pk")
 
 
 def _follow(volunteer: Volunteer) -> None:
-    """Staff status is the door to the admin. It opens no page there by itself."""
+    """Open or close the door to the admin. Staff status opens no page there by itself."""
+    volunteer.refresh_from_db(fields=["is_superuser", "is_active"])
     volunteer.is_staff = bool(volunteer.curated().exists() or volunteer.get_all_permissions())
     volunteer.save(update_fields=["is_staff"])
 

@@ -22,6 +22,7 @@ class Place:
     name: str
     points: int
     own: bool
+    shows_corrections: bool
 
 
 @dataclass(frozen=True)
@@ -83,14 +84,19 @@ def high_scores(project: Project, viewer_id: int | None, *, weekly: bool = False
         project.scores.filter(week=this_week(), week_points__gt=0) if weekly else project.scores
     )
     rows = scores.order_by(f"-{field}", "pk").values_list(
-        "volunteer", "volunteer__username", field, "volunteer__listed"
+        "volunteer",
+        "volunteer__username",
+        field,
+        "volunteer__listed",
+        "volunteer__shows_corrections",
     )
     ranks: dict[int, int] = {}
     places, rest = [], []
-    for position, (author, name, points, _) in enumerate((r for r in rows if r[3]), start=1):
+    listed = (row for row in rows if row[3])
+    for position, (author, name, points, _, shows) in enumerate(listed, start=1):
         rank = ranks.setdefault(points, position)
         if position <= LEADERS or author == viewer_id:
-            places.append(Place(rank, author, name, points, author == viewer_id))
+            places.append(Place(rank, author, name, points, author == viewer_id, shows))
         else:
             rest.append(name)
     thanked = sorted(rest[:MOST_THANKED], key=str.casefold)

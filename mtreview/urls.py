@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
-from feedback import limits
+from feedback.views import entrance
 from mtreview.dashboard import front_page
 from mtreview.health import healthz
 
@@ -18,12 +18,11 @@ admin.site.index_template = "admin/front_page.html"
 admin.site.enable_nav_sidebar = False  # lists of sentences need the width
 admin.site.unregister(EmailAddress)
 
-signup = limits.limited(limits.SIGN_UP, limits.address)(account.signup)
 urlpatterns = [
     path("", include("feedback.urls")),
     path("api/", include("feedback.api.urls")),
-    path("accounts/signup/", signup, name="account_signup"),
-    path("accounts/login/", account.login, name="account_login"),
+    path("accounts/signup/", entrance.signup, name="account_signup"),
+    path("accounts/login/", entrance.login, name="account_login"),
     path("accounts/logout/", account.logout, name="account_logout"),
     path("accounts/inactive/", account.account_inactive, name="account_inactive"),
     path("language/", set_language, name="set_language"),

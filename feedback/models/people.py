@@ -76,7 +76,7 @@ class Volunteer(AbstractUser):
 
     def clean(self) -> None:
         super().clean()
-        alike = Volunteer.objects.alike(self.username)
+        alike = Volunteer.objects.alike(self.username or "")  # a form may have refused the name
         if alike.exists() and not alike.filter(pk=self.pk).exists():
             raise ValidationError({"username": self.unique_error_message(Volunteer, ["username"])})
 

@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from feedback import accounts, joining, limits
+from feedback import accounts, hashing, joining, limits
 from feedback.account_forms import DeletionForm, PreferencesForm
 from feedback.views import projects, visitor
+from translation.engine.errors import InputError
 
 
 @require_safe
@@ -50,13 +51,18 @@ def download(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@hashing.in_turn
 @limits.limited(limits.CONFIRM_PASSWORD, limits.account)
 def delete(request: HttpRequest) -> HttpResponse:
     volunteer = visitor.volunteer(request)
     form = DeletionForm(volunteer, request.POST if request.method == "POST" else None)
-    if not form.is_valid():
-        return render(request, "account/delete.html", {"form": form})
-    accounts.delete(volunteer, with_work=form.cleaned_data["with_work"])
-    logout(request)
-    messages.info(request, _("Your account is deleted. Thank you for taking part."))
-    return redirect("home")
+    if form.is_valid():
+        try:
+            accounts.delete(volunteer, with_work=form.cleaned_data["with_work"])
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            logout(request)
+            messages.info(request, _("Your account is deleted. Thank you for taking part."))
+            return redirect("home")
+    return render(request, "account/delete.html", {"form": form})

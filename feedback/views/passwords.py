@@ -12,13 +12,16 @@ from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
 
-from feedback import accounts, guessing, limits
+from feedback import accounts, guessing, hashing, limits
+from feedback.account_forms import NewPasswordForm, PasswordChangeForm
 
 _SAVED = _("Your new password is saved.")
 
 
+@method_decorator(hashing.in_turn, name="post")
 @method_decorator(limits.limited(limits.CONFIRM_PASSWORD, limits.account), name="post")
 class Change(SuccessMessageMixin[Any], views.PasswordChangeView):
+    form_class = PasswordChangeForm
     template_name = "account/new_password.html"
     success_url = reverse_lazy("profile")
     success_message = _SAVED
@@ -45,7 +48,9 @@ class Reset(views.PasswordResetView):
         return super().form_valid(form)
 
 
+@method_decorator(hashing.in_turn, name="post")
 class Choose(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
+    form_class = NewPasswordForm
     template_name = "account/new_password.html"
     success_url = reverse_lazy("account_login")
     success_message = _SAVED

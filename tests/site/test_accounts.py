@@ -107,10 +107,10 @@ def test_with_a_mail_server_a_password_is_reset_by_email(settings, client, mailo
     assert [reply.status_code for reply in replies] == [302, 302, 429]
 
 
-def test_without_one_no_address_is_asked_for_and_a_curator_makes_the_link(volunteer, admin_client):
+def test_without_one_no_address_is_asked_for_and_an_admin_makes_the_link(volunteer, admin_client):
     client = Client()
     assert 'type="email"' not in client.get("/accounts/signup/").text
-    assert "Ask a curator" in client.get("/accounts/reset/").text
+    assert "Ask an administrator" in client.get("/accounts/reset/").text
     page = act(admin_client, "feedback/volunteer", "reset_link", volunteer).text
     choose_password(client, re.search(r"/accounts/reset/[\w/-]+", page)[0])
     assert log_in(client, "a newer phrase").status_code == 302

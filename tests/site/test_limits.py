@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from feedback import accounts, limits
+from feedback import accounts, hashing, limits
 from feedback.models.limits import Bucket
 from tests.site.factories import PASSWORD, make_volunteer
 
@@ -29,7 +29,9 @@ def drain(limit, who):
     Bucket.objects.update(full_at=F("full_at") + timedelta(minutes=1))  # however slow the test is
 
 
-def test_a_classroom_behind_one_address_gets_in_despite_mistakes(settings):
+def test_a_classroom_behind_one_address_gets_in_despite_mistakes(settings, monkeypatch):
+    for name in ("ADDRESS", "SITE"):  # whose turns would only make the test slow
+        monkeypatch.setattr(hashing, name, limits.Limit(name, 10**6, timedelta(seconds=1)))
     settings.EMAIL_URL = "smtp://localhost"
     client = Client()
     for number in range(100):
