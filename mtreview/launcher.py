@@ -38,7 +38,8 @@ class Site:
             {
                 "MTREVIEW_DATA": str(settings.DATA_DIR),
                 "MOSES_URL": self._decoder_url,
-                "SITE_URL": self.url,
+                # Unset for this machine alone, where those who sign up are no strangers.
+                "SITE_URL": self.url if settings.SITE_URL or self._host != LOOPBACK else "",
                 "CELERY_SKIP_CHECKS": "1",
                 "PYTHONWARNINGS": "ignore:You're running the worker",  # as root; said once below
             },
