@@ -1,11 +1,12 @@
 """The admin's queues of flags and corrections."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest
 from django.utils.html import format_html
 
@@ -14,13 +15,22 @@ from feedback.admin_contributors import yes_or_no
 from feedback.models import Contributor, Flag, Review, Suggestion
 from feedback.templatetags.sentences import changed_from
 from translation.admin_base import ReadOnlyAdmin, count, link, shortened
+from translation.admin_lists import ShortSighted
 from translation.fields import StoredTextField
 from translation.formats.entries import MAX_TRANSLATION_CHARACTERS
 
 
 @admin.register(Flag)
 class FlagAdmin(ReadOnlyAdmin):
-    list_display = ["source", "reason", "comment", "volunteer", "state", "sentence__status"]
+    list_display = [
+        "source",
+        "reason",
+        "comment",
+        "volunteer",
+        "state",
+        "counts",
+        "sentence__status",
+    ]
     list_filter = ["state", "reason"]
     project_path = "sentence__project"
     list_select_related = ["sentence", "volunteer"]
@@ -49,7 +59,7 @@ class CorrectionForm(forms.ModelForm[Review]):
 
 
 _SHOWN: Any = [
-    *("author", "sentence", "translation", "intelligibility", "accuracy", "changes"),
+    *("author", "sentence", "translation", "kind", "intelligibility", "accuracy", "changes"),
     *("correction", "original_correction", "decision", "step", "finished_at"),
 ]
 _TIMES: Any = [
@@ -76,26 +86,49 @@ _BY_AUTHOR = [
 ]
 
 
-def _as_corrected(output: str, correction: str) -> str:
-    return format_html("<bdi>{}</bdi>", changed_from(correction, output))
+def _as_corrected(row: Review | Suggestion) -> str:
+    changes = format_html("<bdi>{}</bdi>", changed_from(row.correction, row.output))
+    note = "{}<br><b>The model has “<bdi>{}</bdi>” from this author alone.</b>"
+    return format_html(note, changes, row.novelty) if row.novelty else changes
+
+
+_NOVELTIES_FIRST = Case(When(novelty="", then=1), default=0).asc()
+
+
+class Queue(ShortSighted):
+    @cached_property
+    def ids(self) -> list[int]:
+        """In two queries, each of which has an index, where sorting would read every row."""
+        rows: Any = self.object_list
+        if rows.query.order_by[0] != _NOVELTIES_FIRST:
+            return super().ids
+        ids = rows.values_list("pk", flat=True)
+        novel = sorted(ids.exclude(novelty="").order_by(), reverse=True)
+        return [*novel, *ids.filter(novelty="").order_by("-pk")[: self.horizon]][: self.horizon]
 
 
 class DecidingAdmin(ReadOnlyAdmin):
-    decide: Callable[[QuerySet[Any], str], int]
+    """What the model has from one untrusted author alone comes first."""
+
+    decide: Callable[[QuerySet[Any], str, Any], int]
+    paginator = Queue
+
+    def get_ordering(self, request: HttpRequest) -> Any:
+        return [_NOVELTIES_FIRST, "-pk"]
 
     @admin.action(description="Accept: learn from them at once", permissions=["act"])
     def accept(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        decided = self.decide(rows, Review.Decision.ACCEPTED)
+        decided = self.decide(rows, Review.Decision.ACCEPTED, request.user)
         self.message_user(request, f"Accepted {count(decided, 'correction')}.")
 
     @admin.action(description="Reject: take their effect away", permissions=["act"])
     def reject(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        decided = self.decide(rows, Review.Decision.REJECTED)
+        decided = self.decide(rows, Review.Decision.REJECTED, request.user)
         self.message_user(request, f"Rejected {count(decided, 'correction')}.")
 
-    @admin.action(description="Undo acceptance or rejection", permissions=["act"])
+    @admin.action(description="Undo acceptance, rejection or editing", permissions=["act"])
     def undecide(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        decided = self.decide(rows, "")
+        decided = self.decide(rows, "", request.user)
         self.message_user(request, f"Took back the decision on {count(decided, 'correction')}.")
 
 
@@ -105,7 +138,7 @@ class ReviewAdmin(DecidingAdmin):
     form = CorrectionForm
     fieldsets = [(None, {"fields": _SHOWN}), ("Times", {"fields": _TIMES, "classes": ["collapse"]})]
     readonly_fields = [name for name in (*_SHOWN, *_TIMES) if name != "correction"]
-    list_display = ["source", "changes", "intelligibility", "accuracy", "volunteer", "decision"]
+    list_display = ["source", "changes", "ratings", "volunteer", "decision"]
     list_filter = [DecisionFilter, "step", *_BY_AUTHOR]
     list_select_related = ["sentence", "translation", "volunteer"]
     search_fields = ["correction"]
@@ -136,9 +169,16 @@ class ReviewAdmin(DecidingAdmin):
     @admin.display(description="Output, as corrected")
     def changes(self, review: Review) -> str:
         if review.correction:
-            return _as_corrected(review.translation.text, review.correction)
+            return _as_corrected(review)
         state = review.get_step_display() if review.finished_at else "Under way"
-        return format_html('<i class="quiet">{}:</i> <bdi>{}</bdi>', state, review.translation.text)
+        return format_html('<i class="quiet">{}:</i> <bdi>{}</bdi>', state, review.output)
+
+    @admin.display(ordering="accuracy")
+    def ratings(self, review: Review) -> str:
+        """Intelligibility and accuracy, in one column to leave room for the sentences."""
+        if review.kind != Review.Kind.ORDINARY:
+            return "Afresh" if review.kind == Review.Kind.AFRESH else "Check"
+        return f"{review.intelligibility or '-'} and {review.accuracy or '-'}"
 
     @admin.display(description="Volunteer")
     def author(self, review: Review) -> str:
@@ -166,4 +206,4 @@ class SuggestionAdmin(DecidingAdmin):
 
     @admin.display(description="Output, as corrected")
     def changes(self, suggestion: Suggestion) -> str:
-        return _as_corrected(suggestion.output, suggestion.correction)
+        return _as_corrected(suggestion)

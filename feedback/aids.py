@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process, utils
 
-from feedback import corrections, sightings
+from feedback import sightings, teaching
 from feedback.models import Review
 from translation.engine.examples import wording
 from translation.models import Sentence
@@ -44,7 +44,7 @@ def neighbours(review: Review) -> Neighbours:
 def similar(review: Review) -> list[Review]:
     """Never of the same sentence, however it is punctuated: a second reference is independent."""
     source = review.sentence.text
-    newest = corrections.usable(review.project).order_by("-finished_at")
+    newest = teaching.reviews(review.project).order_by("-finished_at")
     rows = newest.values_list("sentence__text", "pk")[:SEARCHED]
     latest = dict(reversed(rows))
     matches = process.extract(

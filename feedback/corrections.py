@@ -1,6 +1,6 @@
 """Which corrections count, and which are trusted. Exports have just these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
@@ -8,6 +8,8 @@ from django.db.models.functions import Coalesce
 
 from feedback import standing
 from feedback.models import Flag, Review, Suggestion
+from translation.curation import digest
+from translation.importing import BATCH
 from translation.models import Project, Reference, Sentence
 
 _ACCEPTED = Q(decision=Review.Decision.ACCEPTED)
@@ -58,6 +60,24 @@ def suggested(project: Project, unless: Mapping[str, Q] | None = None) -> QueryS
 
 def suggestions_left_out(project: Project, unless: Mapping[str, Q]) -> dict[str, int]:
     return _by_reason(_suggestions(project), {**_SUGGESTION_REASONS, **unless})
+
+
+def trusted_for(project: Project, sources: Sequence[str]) -> dict[str, str]:
+    """By source, its trusted correction: an accepted one if there is any, and of those the last."""
+    by_digest = {digest(source): source for source in sources}
+    digests, rows = list(by_digest), list[Any]()
+    columns = "decision", "finished_at", "correction"
+    for start in range(0, len(digests), BATCH):
+        batch = digests[start : start + BATCH]
+        # Apart from the other conditions, by whose index SQLite would read all of the reviews.
+        same = Review.objects.filter(sentence__in=project.sentences.filter(digest__in=batch))
+        if ids := list(same.values_list("pk", flat=True)):
+            reviews = usable(project).filter(TRUSTED, pk__in=ids)
+            rows += reviews.values_list(*columns, "sentence__digest")
+        if (theirs := project.suggestions.filter(source_digest__in=batch)).exists():
+            own = suggested(project).filter(TRUSTED, pk__in=theirs)
+            rows += own.values_list(*columns, "source_digest")
+    return {by_digest[key]: text for _, _, text, key in sorted(rows)}
 
 
 def _finished(project: Project) -> QuerySet[Review]:

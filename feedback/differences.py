@@ -5,6 +5,7 @@ from typing import Literal
 import regex
 from rapidfuzz.distance import Indel
 
+STEM = 5  # letters
 # Scripts that are written without spaces count by character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
@@ -31,3 +32,8 @@ def difference(old: str, new: str) -> list[Piece]:
 
 def words(text: str) -> set[str]:
     return set(WORD.findall(text.lower()))
+
+
+def stems(text: str) -> set[str]:
+    """The beginnings of its words, which stand for them in any inflection."""
+    return {word[:STEM] for word in words(text)}

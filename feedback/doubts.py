@@ -42,7 +42,7 @@ def _comment(review: Review, text: str) -> str | None:
 
 def _leftovers(review: Review, text: str) -> str | None:
     """A capital marks a name, unless the word is first in the sentence and the system's unknown."""
-    pieces = review.translation.pieces()
+    pieces = review.shown.pieces()
     unknown = {word.lower() for piece, covered in pieces if covered for word in WORD.findall(piece)}
     kept = {word.lower() for word in _plain_words(text)}
     left = [
@@ -86,7 +86,7 @@ def _numbers_in(text: str) -> dict[str, str]:
 
 def _length(review: Review, text: str) -> str | None:
     """The machine's output is the second yardstick, for scripts that differ in density."""
-    lengths = len(review.sentence.text), len(review.translation.text)
+    lengths = len(review.sentence.text), len(review.output)
     if len(text) * LENGTH_FACTOR + LENGTH_SLACK < min(lengths):
         return _("This is much shorter than the original. Is all of it there?")
     if len(text) > max(lengths) * LENGTH_FACTOR + LENGTH_SLACK:
@@ -95,10 +95,7 @@ def _length(review: Review, text: str) -> str | None:
 
 
 def _unchanged(review: Review, text: str) -> str | None:
-    if (
-        text == review.translation.text
-        and min(review.intelligibility or 5, review.accuracy or 5) < 4
-    ):
+    if text == review.output and min(review.intelligibility or 5, review.accuracy or 5) < 4:
         return _("You rated this translation low, but have not changed it. Is it right after all?")
     return None
 

@@ -18,7 +18,7 @@ from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from feedback import corrections, sightings
-from feedback.differences import words
+from feedback.differences import stems, words
 from feedback.models import Change, Effect, Review, Volunteer
 from translation import held_out, jobs, versions
 from translation.decoding import Line, UntranslatableError, line
@@ -30,7 +30,6 @@ from translation.models import Job, ModelVersion, Project, Sentence
 SHOWN, MOST_NEW = 3, 2  # each sentence that is new to them is one that they can never be given
 SEARCHED, TRIED = 5_000, 30
 FRESH = timedelta(minutes=1)  # a busy site has a new version every few seconds
-STEM = 5  # letters that two words share if one is to have taught the other
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def _model_of(
     run: Run, serving: ModelVersion, usable: Sequence[Correction], ids: set[int]
 ) -> Iterator[Path]:
     """The serving model as it would be with only these corrections."""
-    split = held_out.Split(run.system.project, usable)
+    split = held_out.Split(run.system, usable)
     recipe = serving.recipe or CAUTIOUS
     lesson = split.lesson(recipe, lambda correction: correction.id in ids, synthetic_of(serving))
     if recipe == LAYER:
@@ -154,18 +153,14 @@ def _change(
         before, after = (decoder.translate(sentence.text).text for decoder in decoders)
     except UntranslatableError:
         return None
-    gained, stems = words(after) - words(before), _stems(sentence.text)
+    gained, own_stems = words(after) - words(before), stems(sentence.text)
 
     def likeness(correction: Correction) -> int:
         source, target, *_ = correction.example
-        return sum(map(len, gained & words(target))) * sum(map(len, stems & _stems(source)))
+        return sum(map(len, gained & words(target))) * sum(map(len, own_stems & stems(source)))
 
     cause = max(own, key=likeness)
     if not likeness(cause):
         return None
     texts = {"source": sentence.text, "before": before, "after": after}
     return Change(effect=effect, sentence=sentence, cause_id=cause.id, **texts)
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:STEM] for word in words(text)}

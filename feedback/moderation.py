@@ -3,15 +3,26 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.contrib.admin.models import CHANGE, LogEntry
 from django.db import transaction
 from django.db.models import F, QuerySet
 
 from feedback import consequences
-from feedback.models import CheckItem, Flag, Measurement, Participant, Review, Suggestion, Volunteer
+from feedback.models import (
+    Change,
+    CheckItem,
+    Effect,
+    Flag,
+    Measurement,
+    Participant,
+    Review,
+    Suggestion,
+    Volunteer,
+)
 from feedback.scales import SCALES
-from translation import curation
+from translation import curation, erasure
 from translation.importing import BATCH
-from translation.models import Project, Sentence
+from translation.models import Experiment, Job, Project, Sentence
 
 UPHELD = "A flag was upheld."
 
@@ -52,7 +63,7 @@ def edit(review: Review, text: str) -> None:
             touched.reviews.append(stored.pk)
 
 
-def decide(reviews: QuerySet[Review], decision: str) -> int:
+def decide(reviews: QuerySet[Review], decision: str, by: Volunteer | None = None) -> int:
     """Accept or reject finished corrections. An empty decision takes back either, and any edit."""
     with consequences.changing(_projects(reviews)) as touched:
         rows = list(reviews.filter(step=Review.Step.DONE).values_list("pk", "volunteer"))
@@ -60,6 +71,7 @@ def decide(reviews: QuerySet[Review], decision: str) -> int:
         touched.authors = {author for _, author in rows}
         for start in range(0, len(rows), BATCH):
             batch = Review.objects.filter(pk__in=touched.reviews[start : start + BATCH])
+            _log(batch, decision, by)
             batch.update(decision=decision)
             if not decision:
                 edited = batch.exclude(original_correction="")
@@ -68,9 +80,20 @@ def decide(reviews: QuerySet[Review], decision: str) -> int:
     return len(rows)
 
 
-def decide_suggestions(suggestions: QuerySet[Suggestion], decision: str) -> int:
+def decide_suggestions(
+    suggestions: QuerySet[Suggestion], decision: str, by: Volunteer | None = None
+) -> int:
     with consequences.changing(_projects(suggestions)):
+        _log(suggestions, decision, by)
         return suggestions.update(decision=decision)
+
+
+def _log(rows: QuerySet[Any], decision: str, by: Volunteer | None) -> None:
+    """Put a decision in the History of the rows that it changes."""
+    if by:
+        changed = list(rows.exclude(decision=decision).select_related(None).only("pk"))
+        message = f"{decision.capitalize()}." if decision else "Took the decision back."
+        LogEntry.objects.log_actions(by.pk, changed, CHANGE, message)
 
 
 @transaction.atomic
@@ -135,6 +158,11 @@ def erase_work(volunteer: Volunteer) -> None:
         touched.authors = set(volunteer.votes.values_list("review__volunteer", flat=True))
         for work in (volunteer.votes, volunteer.flags, volunteer.suggestions, volunteer.rounds):
             work.all().delete()
+        Change.objects.all().delete()  # other people's effects can quote it, and are traced again
+        Effect.objects.update(version=None)
+        stopped = Experiment.objects.exclude(job__state__in=Job.ACTIVE).filter(folder="")
+        stopped.update(examples=[], baseline=None)  # a retry takes the corrections afresh
+        transaction.on_commit(erasure.empty_log)
 
 
 def every_project() -> list[int]:

@@ -6,15 +6,26 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BigAutoField, QuerySet
+from django.db.models import BigAutoField, Q, QuerySet
 from django.utils import timezone
 
-from feedback import consequences, doubts, pool, prepared, scores, standing
+from feedback import (
+    consequences,
+    doubts,
+    fresh_translations,
+    pool,
+    prepared,
+    scores,
+    silent_checks,
+    standing,
+    trials,
+)
 from feedback.doubts import Doubt
 from feedback.models import Flag, Review, Round, Volunteer
 from feedback.standing import Standing
 from translation import changes, versions
-from translation.models import Project
+from translation.held_out import is_independent
+from translation.models import Project, Sentence, System, Translation
 
 Step = Review.Step
 NEXT_STEP: dict[str, Step] = {
@@ -35,6 +46,7 @@ class Outcome(Enum):
     REPEATED = auto()  # the same answer again, as from a double click
     LOCKED = auto()  # another answer to a step that already has one
     OUT_OF_TURN = auto()
+    RETIRED = auto()  # a curator has taken it out of the pool, and another is in its place
     DOUBTED = auto()  # not stored until its author has had a second look
 
 
@@ -76,10 +88,29 @@ def find(volunteer_id: int, round_id: int) -> Round | None:
 
 
 def current_review(round: Round) -> Review | None:
-    return next(iter(_open_review(round.pk)), None)
+    """The review that is due. One that a curator has taken out of the pool gives way to another."""
+    review = next(iter(_open_review(round.pk)), None)
+    if review is None or not _is_taken_out(review):
+        return review
+    skip(round, review.pk)
+    return current_review(round)
 
 
-@transaction.atomic
+def _is_taken_out(review: Review) -> bool:
+    """A correction that is being written is worth having even if the output has been withdrawn."""
+    if review.step == Step.CORRECTION:
+        return review.sentence.status != Sentence.Status.ACTIVE
+    return not review.translation.in_pool
+
+
+def as_shown(review: Review) -> Translation:
+    """What to put on the page. Systems must look alike, and not all tell their unknown words."""
+    shown = review.shown
+    if shown.unknown and _outside_systems(review.project_id):
+        return Translation(text=shown.text)
+    return shown
+
+
 def answer(
     round: Round,
     review_id: int,
@@ -92,8 +123,35 @@ def answer(
 
     A correction is held back while it raises a doubt that its author has not been `asked` about.
     """
-    author = _admit(round.project_id, round.volunteer_id)
-    review = _locked(round, review_id)
+    with transaction.atomic():
+        author = _admit(round.project_id, round.volunteer_id)
+        result = _answer(author, _locked(round, review_id), step, value, measured, asked)
+    if result.outcome == Outcome.STORED and result.review.step == Step.DONE:
+        _follow_stranger(author, round)
+    return result
+
+
+def _follow_stranger(author: Standing, round: Round) -> None:
+    """Act on the result of their checks. At a round's end, look for planted words too."""
+    if author.vouched_for:
+        return
+    if trials.outcome(round.project_id, round.volunteer_id) != author.trial:
+        consequences.follow(round.project_id, round.volunteer_id)
+    elif round.finished_at and author.has_standing:
+        versions.request_updates(round.project)
+
+
+def _answer(
+    author: Standing,
+    review: Review,
+    step: str,
+    value: int | str,
+    measured: Measured,
+    asked: Collection[str],
+) -> Result:
+    if review.finished_at is None and _is_taken_out(review):
+        _give_up(author, review, Step.SKIPPED)
+        return Result(Outcome.RETIRED, review)
     if review.step != step:
         stored = getattr(review, step)
         if not stored:
@@ -111,13 +169,17 @@ def answer(
     if review.step == Step.DONE:
         (pool.release if author.failed else pool.keep)(review)
         scores.add_point(review)
-        if author.trusted:
-            versions.request_updates(round.project)
+        review.independent = is_independent(review.output, review.correction)
+        review.passed = None if author.vouched_for else silent_checks.judge(review)
+        fields += ["independent", "passed"]
     elif review.step != Step.CHECKED:
         pool.renew(review)
         prepared.save(review, [*fields, *_PROGRESS])
         return Result(Outcome.STORED, review, review)
-    return Result(Outcome.STORED, review, _move_on(review, fields))
+    following = _move_on(author, review, fields)
+    if author.trusted and review.step == Step.DONE:
+        versions.request_updates(review.round.project)
+    return Result(Outcome.STORED, review, following)
 
 
 def _fill_in(review: Review, value: int | str, measured: Measured) -> list[str]:
@@ -128,7 +190,7 @@ def _fill_in(review: Review, value: int | str, measured: Measured) -> list[str]:
     if measured.active_seconds is not None:
         fields[f"{step}_active_seconds"] = min(measured.active_seconds, elapsed)
     if measured.uncovered is not None and step != Step.CORRECTION:
-        fields[f"{step}_uncovered"] = min(int(measured.uncovered), len(review.translation.unknown))
+        fields[f"{step}_uncovered"] = min(int(measured.uncovered), len(review.shown.unknown))
     for name, content in fields.items():
         setattr(review, name, content)
     checked = step == Step.ACCURACY and review.check_item_id
@@ -139,8 +201,8 @@ def _fill_in(review: Review, value: int | str, measured: Measured) -> list[str]:
 @transaction.atomic
 def skip(round: Round, review_id: int) -> None:
     """Put another sentence in its place. Any ratings that were given stand."""
-    _admit(round.project_id, round.volunteer_id)
-    _give_up(_locked(round, review_id), Step.SKIPPED)
+    author = _admit(round.project_id, round.volunteer_id)
+    _give_up(author, _locked(round, review_id), Step.SKIPPED)
 
 
 def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
@@ -153,7 +215,7 @@ def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
             volunteer_id=review.volunteer_id,
             defaults={"reason": reason, "comment": comment},
         )
-        _give_up(review, Step.FLAGGED)
+        _give_up(author, review, Step.FLAGGED)
     if created and author.has_standing:
         consequences.follow(round.project_id)
     return created
@@ -176,14 +238,14 @@ def _locked(round: Round, review_id: int) -> Review:
     return found[0]
 
 
-def _give_up(review: Review, ending: Step) -> None:
+def _give_up(author: Standing, review: Review, ending: Step) -> None:
     if review.finished_at is None:
         review.step = ending
         pool.release(review)
-        _move_on(review, [])
+        _move_on(author, review, [])
 
 
-def _move_on(review: Review, fields: list[str]) -> Review | None:
+def _move_on(author: Standing, review: Review, fields: list[str]) -> Review | None:
     """Close the review and claim the next one only now, so that it is from the newest model."""
     review.finished_at = timezone.now()
     prepared.save(review, [*fields, *_PROGRESS])
@@ -193,6 +255,12 @@ def _move_on(review: Review, fields: list[str]) -> Review | None:
         following = pool.claim_check(round)
     if following is None and round.corrected < round.size:
         following = pool.claim(round)
+        # A second round and the share for agreement need the ratings that these would cost.
+        if following and not following.translation.quota:
+            if fresh_translations.is_due(author, round, review):
+                fresh_translations.ask_for(following)
+            elif silent_checks.is_due(author, review):
+                silent_checks.damage(following)
     if following is None:
         round.finished_at = review.finished_at
     prepared.save(round, ["corrected", "finished_at"])
@@ -202,6 +270,12 @@ def _move_on(review: Review, fields: list[str]) -> Review | None:
 @prepared.rows
 def _own_round(volunteer_id: int, round_id: int) -> QuerySet[Round]:
     return Round.objects.filter(pk=round_id, volunteer=volunteer_id).select_related("project")
+
+
+@prepared.rows
+def _outside_systems(project_id: int) -> QuerySet[System, int]:
+    outside = System.objects.filter(Q(imported=True) | ~Q(service=""), project=project_id)
+    return outside.values_list("pk", flat=True)
 
 
 @prepared.rows

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from celery import shared_task
 from kombu.exceptions import OperationalError as BrokerError
 
-from feedback import effects, learning, measuring, pool, teaching
+from feedback import effects, learning, measuring, novelties, pool, teaching
 from translation import (
     damage,
     domains,
@@ -39,10 +39,16 @@ def _on_corrections(work: Callable[[Run, Sequence[Correction]], str]) -> Callabl
     return lambda run: work(run, teaching.for_learning(run.system.project))
 
 
+def _update(run: Run, corrections: Sequence[Correction]) -> str:
+    report = updating.update(run, corrections, teaching.deleted)
+    novelties.mark(run.system, corrections)
+    return report
+
+
 WORK: dict[str, Callable[[Run], str]] = {
     Job.Kind.TRANSLATE: translating.translate_pending,
     Job.Kind.DRAFT: drafting.draft_upcoming,
-    Job.Kind.UPDATE: _on_corrections(updating.update),
+    Job.Kind.UPDATE: _on_corrections(_update),
     Job.Kind.RETRAIN: _on_corrections(retraining.retrain),
     Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
     Job.Kind.FOLD: lambda run: experiments.perform_fold(run),

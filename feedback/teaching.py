@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum, Value
 
-from feedback import corrections, standing
-from feedback.models import Review, Suggestion
+from feedback import corrections, planted_words, standing
+from feedback.models import Review, Suggestion, Volunteer
 from feedback.reputation import ORDINARY, counted_votes, reputations
 from translation.engine.examples import VOUCHING, Example
 from translation.importing import BATCH
@@ -55,7 +55,7 @@ def for_learning(project: Project) -> list[Correction]:
         backing = votes[pk] + ACCEPTANCE * (row.decision == Review.Decision.ACCEPTED)
         example = Example(row.text, row.correction, weight, row.within, backing)
         facts = bool(row.is_trusted), row.made_from, row.maker, row.volunteer, row.finished_at
-        found.append(Correction(pk, example, *facts))
+        found.append(Correction(pk, example, *facts, bool(row.afresh)))
     brought = corrections.imported(project).order_by("pk")
     # Their ids are negative, to keep them apart from reviews'.
     found += [
@@ -64,7 +64,8 @@ def for_learning(project: Project) -> list[Correction]:
             "pk", "sentence__text", "text", "sentence__document"
         )
     ]
-    return _trusted_first(found)
+    planted = planted_words.find(found, _questioned(project, found))
+    return _trusted_first([each for each in found if each.id not in planted])
 
 
 def deleted(ids: set[int]) -> set[int]:
@@ -84,12 +85,14 @@ def _rows(project: Project) -> Iterator[tuple[int, Any]]:
         "within": F("sentence__document"),
         "made_from": corrections.SHOWN,
         "maker": F("translation__system"),
+        "afresh": Q(kind=Review.Kind.AFRESH),
     }
     of_suggestions: dict[str, Any] = {
         "text": F("source"),
         "within": F("document"),
         "made_from": F("output"),
         "maker": Value(None, Review._meta.pk),
+        "afresh": Value(False),
     }
     shared = "pk", "correction", "decision", "volunteer", "finished_at", "is_trusted"
     for rows, columns, offset in (
@@ -99,6 +102,17 @@ def _rows(project: Project) -> Iterator[tuple[int, Any]]:
         described: Any = rows.annotate(is_trusted=corrections.TRUSTED, **columns).order_by("pk")
         for row in described.values_list(*shared, *columns, named=True):
             yield offset + row.pk, row
+
+
+def _questioned(project: Project, found: Sequence[Correction]) -> set[int]:
+    """The ids of strangers' corrections, less those that someone who is vouched for has backed."""
+    vouched_for = standing.vouched_for(project.pk, "pk")
+    strangers = set(Volunteer.objects.filter(~vouched_for).values_list("pk", flat=True))
+    if not strangers:
+        return set()
+    backing = counted_votes(project).filter(standing.vouched_for(project.pk, "voter"), value=1)
+    backed = set(backing.values_list("review", flat=True))
+    return {each.id for each in found if each.author in strangers and not each.trusted} - backed
 
 
 def _trusted_first(found: Sequence[Correction]) -> list[Correction]:

@@ -73,6 +73,6 @@ def cast(voter: Volunteer, review: Review, value: int) -> bool:
         else:
             review.votes.filter(voter=voter).delete()
         author = standing.of(review.project_id, review.volunteer_id)
-    if status.has_standing and not author.vouched_for:
+    if status.has_standing and (review.novelty or not author.vouched_for):
         consequences.follow(review.project_id, review.volunteer_id)
     return True

@@ -81,7 +81,8 @@ class SentenceAdmin(ProjectAdminBase):
     def get_readonly_fields(self, request: HttpRequest, obj: Sentence | None = None) -> list[str]:
         # A document that is held out bars its sentences from training.
         fixed = ["project", "document", "position", "held_out", "status", "status_reason"]
-        return [*fixed, "replaces", "its_reviews"] if obj else []
+        spoilt = ["trained_on"] if obj and obj.trained_on else []
+        return [*fixed, *spoilt, "replaces", "its_reviews"] if obj else []
 
     def response_change(self, request: HttpRequest, obj: Sentence) -> Any:
         if request.path == address(obj):

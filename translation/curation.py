@@ -209,7 +209,9 @@ def _write_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason
     translations = Translation.objects.filter(sentence__in=sentences)
     if status == Sentence.Status.ACTIVE:
         paused = System.objects.filter(imported=True, paused=True)
-        translations.exclude(system__in=paused).update(in_pool=True)
+        translations.exclude(system__in=paused).exclude(second_round__stopped=True).update(
+            in_pool=True
+        )
     else:
         translations.update(in_pool=False)
 

@@ -11,7 +11,7 @@ from django.core.cache import cache
 from django.db import transaction
 from rapidfuzz.distance import Prefix
 
-from translation import versions
+from translation import decoding, versions
 from translation.engine.errors import InputError
 from translation.engine.text.normalise import normalise
 from translation.models import DictionaryEntry, Project
@@ -82,6 +82,7 @@ def _from_model(project: Project, word: str) -> list[str] | None:
         return None
     try:
         probe(settings.MOSES_URL)  # gives up on a decoder that hangs much sooner than a translation
+        decoding.require_pair(project.langs)
         return _translator(settings.MOSES_URL, project.langs, version.path).look_up(word)
     except DecoderUnavailable:
         cache.set(DOWN_KEY, True, DOWN_SECONDS)

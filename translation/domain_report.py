@@ -13,7 +13,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from translation import held_out, layering, versions
+from translation import held_out, versions
 from translation.analysis.selection import length
 from translation.decoding import UntranslatableError, line
 from translation.engine.evaluation import BLEU
@@ -75,9 +75,8 @@ def table(projects: QuerySet[Project]) -> Table:
 
 def measure(run: Run, corrections: Sequence[Correction]) -> str:
     version = versions.current(run.system) or versions.promoted(run.system)
-    system, split = run.system, held_out.Split(run.system.project, corrections)
     # A service may charge, so it is scored on those sentences that it has already translated.
-    references = layering.references(system, split) if system.outside else split.references(system)
+    references = held_out.Split(run.system, corrections).references()
     tested = list(references.items())
     if len(tested) > MOST_TESTED:
         tested = [tested[len(tested) * i // MOST_TESTED] for i in range(MOST_TESTED)]

@@ -42,7 +42,7 @@ def perform(run: Run, corrections: Sequence[Correction]) -> str:
 
 def _begin(run: Run, experiment: Experiment, corrections: Sequence[Correction]) -> None:
     # Choosing a recipe is tuning too, so what is held out stays out.
-    examples = [each.example for each in held_out.Split(run.system.project, corrections).training]
+    examples = [each.example for each in held_out.Split(run.system, corrections).training]
     if len(examples) < experiment.folds:
         raise InputError(
             f"{experiment.folds} folds take at least as many corrections, and the project has "

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from translation import drafts, outside
 from translation.decoding import Decoder, UntranslatableError
-from translation.held_out import Split
 from translation.jobs import Run
 from translation.lessons import Lesson
 from translation.models import ModelVersion, System
@@ -36,10 +35,6 @@ def decode_missing(run: Run, baseline: ModelVersion, lesson: Lesson) -> None:
         newest = _sources(lesson)[-DECODED_AT_ONCE:]
         have = drafts.stored(run.system, newest)
         _decode(run, baseline, [source for source in newest if source not in have])
-
-
-def references(system: System, split: Split) -> dict[str, list[str]]:
-    return split.layer_references(system, drafts.stored(system, split.sources()))
 
 
 def _sources(lesson: Lesson) -> list[str]:

@@ -1,6 +1,6 @@
 """Corrections as `feedback` hands them down, and the one place where a model learns from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Correction(NamedTuple):
     system_id: int | None = None  # of that translation
     author: int | None = None
     at: datetime | None = None  # when it was made, unless it was imported
+    afresh: bool = False  # its author was shown no output, so that it could check models
 
 
 class Lesson(NamedTuple):
@@ -32,15 +33,24 @@ class Lesson(NamedTuple):
     corrections: list[Correction]
     source_text: Sequence[str]
     synthetic: Sequence[Example] = ()
+    references: Mapping[str, Sequence[str]] = {}  # of the held-out sentences
+    held_out: Sequence[Example] = ()  # those with drafts, by which a layer's rules are chosen
 
     def with_drafts(self, system: System) -> "Lesson":
         """For a layer: each correction with this system's raw output, where that is stored."""
-        raw = drafts.stored(system, (each.example.source for each in self.corrections))
+        sources = [each.example.source for each in self.corrections]
+        raw = drafts.stored(system, [*sources, *self.references])
+        held_out = [
+            Example(source, target, draft=raw[source])
+            for source, targets in self.references.items()
+            if source in raw
+            for target in targets
+        ]
         corrections = [
             each._replace(example=each.example._replace(draft=raw.get(each.example.source, "")))
             for each in self.corrections
         ]
-        return self._replace(corrections=corrections)
+        return self._replace(corrections=corrections, held_out=held_out)
 
     def learn(
         self,
@@ -60,6 +70,7 @@ class Lesson(NamedTuple):
             recipe=self.recipe,
             weights_from=weights_from,
             source_text=self.source_text,
+            held_out=self.held_out,
             progress=progress,
         )
 

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Q
 
-from translation import clock, debris, locks, retention
+from translation import clock, debris, erasure, locks, retention
 from translation.models import Job, ModelVersion, OwnFolder, System
 from translation.models.folders import areas
 
@@ -72,6 +72,8 @@ def _discard(folder: OwnFolder, systems: set[int]) -> None:
             shutil.rmtree(path, ignore_errors=True)
             if not path.exists():
                 folder.delete()
+            if ModelVersion.objects.filter(system__in=systems, erased=True).exists():
+                erasure.empty_log()
 
 
 @transaction.atomic

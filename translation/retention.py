@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from translation.engine.errors import InputError
 from translation.models import Experiment, Job, ModelVersion, SecondRound, Synthesis, Upload
@@ -15,7 +15,7 @@ from translation.models import Experiment, Job, ModelVersion, SecondRound, Synth
 OWN_NAME = re.compile(r"(?P<owner>[-\w]+)-[0-9a-f]{12}")  # of a model or a report
 _FIELDS = [
     *("pk", "system", "number", "folder", "damage", "verdict", "baseline", "parent", "best"),
-    *("serving", "promoted_at", "current_since"),
+    *("serving", "erased", "promoted_at", "current_since"),
     *("system__project__source_code", "system__project__target_code"),
 ]
 
@@ -38,9 +38,15 @@ def needed_models(stored: list[Any], spare: int = 0) -> set[str]:
     rounds = SecondRound.objects.filter(job__state__in=Job.ACTIVE).values_list("old", "new")
     experiments = Experiment.objects.filter(job__state__in=Job.ACTIVE).values_list("baseline")
     wanted = [pk for row in (*rounds, *experiments) for pk in row]
-    for _, own in groupby(stored, attrgetter("system")):
-        wanted += [version.pk for version in _in_use(list(own), spare)]
-    unvisited, needed = {version.pk: version for version in stored}, set()
+    unvisited: dict[int, Any] = {}
+    needed = set()
+    for _, group in groupby(stored, attrgetter("system")):
+        own = list(group)
+        at_work = _at_work(own)
+        # What holds deleted text is kept only while it cannot be done without.
+        keepable = [v for v in own if not v.erased or v in at_work or v.pk in wanted]
+        unvisited |= {version.pk: version for version in keepable}
+        wanted += [version.pk for version in (*at_work, *_in_reserve(keepable, spare))]
     while wanted:
         if version := unvisited.pop(wanted.pop(), None):
             needed.add(version.folder)
@@ -48,17 +54,21 @@ def needed_models(stored: list[Any], spare: int = 0) -> set[str]:
     return needed
 
 
-def _in_use(own: list[Any], spare: int) -> list[Any]:
-    """Of one system's versions, in the order of their numbers. See versions.py."""
+def _at_work(own: list[Any]) -> list[Any]:
+    """Of one system's versions, those that are serving, current or promoted. See versions.py."""
+    promoted = sorted((v for v in own if v.promoted_at), key=attrgetter("promoted_at"))
+    current = sorted((v for v in own if v.current_since), key=attrgetter("current_since"))
+    return [*(v for v in own if v.serving), *current[-1:], *promoted[-1:]]
+
+
+def _in_reserve(own: list[Any], spare: int) -> list[Any]:
+    """Of the same, in the order of their numbers, those that may be wanted again."""
     promoted = sorted((v for v in own if v.promoted_at), key=attrgetter("promoted_at"))
     whole = [v for v in promoted if not v.damage]
     earlier = [v for v in own if v in whole and v.number < promoted[-1].number]
-    current = sorted((v for v in own if v.current_since), key=attrgetter("current_since"))
     baselines = [v for v in own if v.verdict == ModelVersion.Verdict.BASELINE]
     checked = [v for v in reversed(own) if v.parent is None]
     return [
-        *(v for v in own if v.serving),
-        *current[-1:],
         *promoted[-2:],  # so that a promotion or a roll-back can be undone
         *whole[-1:],  # what serves if those are damaged
         *earlier[-1:],  # where a roll-back goes
@@ -93,7 +103,7 @@ def discard(versions: QuerySet[ModelVersion]) -> None:
 def require_kept(version: ModelVersion) -> None:
     """For a transaction that makes a version needed again. Pruning waits for its end."""
     version.system.lock()
-    if ModelVersion.objects.filter(pk=version.pk, folder="").exists():
+    if ModelVersion.objects.filter(Q(folder="") | Q(erased=True), pk=version.pk).exists():
         raise InputError(
             f"The model of version {version.number} of {version.system} has been discarded, and "
             "only its record is left. Choose a version whose model is kept."

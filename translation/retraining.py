@@ -5,14 +5,14 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from translation import damage, held_out, layering, synthesis, versions
+from translation import damage, held_out, jobs, layering, synthesis, versions
 from translation.checking import Check, Verdict, check
 from translation.decoding import is_fixed
 from translation.engine.errors import DamagedModel
 from translation.engine.recipe_names import EBMT, LAYER
 from translation.jobs import Run
 from translation.lessons import CAUTIOUS, Correction, Lesson
-from translation.models import ModelVersion, System
+from translation.models import Job, ModelVersion, System
 
 
 def retrain(run: Run, corrections: Sequence[Correction]) -> str:
@@ -22,21 +22,17 @@ def retrain(run: Run, corrections: Sequence[Correction]) -> str:
         return "The system is not to learn from corrections. Its page in the admin changes that."
     if advice := damage.to_restore(system):
         raise DamagedModel(advice)  # what stands in for the baseline must not replace it for good
-    split, fixed = held_out.Split(system.project, corrections), is_fixed(run)
+    baseline, fixed = versions.on_trial(system) or promoted.origin, is_fixed(run)
     layered = fixed or system.recipe == LAYER
-    references = split.references(system)
-    if layered:
-        lesson = split.lesson(LAYER)
-    elif len(references) >= held_out.MINIMUM:
-        lesson = split.lesson(system.recipe, synthetic=synthesis.examples(system.project))
-    else:
-        lesson = split.lesson(CAUTIOUS)
+    split = held_out.Split(system, corrections, layered=layered, baseline=baseline)
+    if layered and split.training:
+        if waiting := layering.gather(run, baseline, split.lesson(LAYER), split.sources()):
+            return f"The service is to translate {waiting:,} sentences first. Then this runs again."
+        # Again, since a correction of raw output can judge a layer, and that output is now known.
+        split = held_out.Split(system, corrections, layered=layered, baseline=baseline)
+    lesson = _lesson(system, split, layered)
     if not (lesson.corrections or lesson.synthetic):
         return f"Nothing to learn from: 0 of {len(corrections):,} corrections are not held out."
-    if layered:
-        if waiting := layering.gather(run, promoted.origin, lesson, split.sources()):
-            return f"The service is to translate {waiting:,} sentences first. Then this runs again."
-        lesson, references = lesson.with_drafts(system), layering.references(system, split)
     run.log(
         f"Learning from {len(lesson.corrections):,} of {len(corrections):,} corrections"
         + (f" and {len(lesson.synthetic):,} synthetic pairs" if lesson.synthetic else "")
@@ -44,38 +40,72 @@ def retrain(run: Run, corrections: Sequence[Correction]) -> str:
     )
     note = ""
     if fixed and not promoted.outside and system.recipe not in {LAYER, EBMT}:
-        note = _adapt_for_export(run, promoted.origin, split.lesson(system.recipe))
-    return _try(run, promoted, lesson, references, note)
+        note = _adapt_for_export(run, baseline, split.lesson(system.recipe))
+    return _try(run, promoted, baseline, lesson, split, note)
+
+
+def _lesson(system: System, split: held_out.Split, layered: bool) -> Lesson:
+    if layered:
+        return split.lesson(LAYER).with_drafts(system)
+    if len(split.references()) < held_out.MINIMUM:
+        return split.lesson(CAUTIOUS)
+    return split.lesson(system.recipe, synthetic=synthesis.examples(system.project))
 
 
 def _try(
-    run: Run, promoted: ModelVersion, lesson: Lesson, references: dict[str, list[str]], note: str
+    run: Run,
+    promoted: ModelVersion,
+    baseline: ModelVersion,
+    lesson: Lesson,
+    split: held_out.Split,
+    note: str,
 ) -> str:
-    system = run.system
+    system, on_trial = run.system, baseline != promoted.origin
     best = _best(promoted, lesson)
+    rivals, references = _contest(split, [versions.current(system) or promoted, best])
     with versions.new_folder(system) as folder:
-        lesson.learn(promoted.origin, folder, progress=run.log)
+        lesson.learn(baseline, folder, progress=run.log)
         if len(references) < held_out.MINIMUM:
             result = _too_few(system, lesson.recipe, len(references))
         else:
-            rivals = dict.fromkeys([versions.current(system) or promoted, best])
-            result = check(run, folder, list(rivals), references)
+            result = check(run, folder, rivals, references)
         with transaction.atomic():
             version = versions.record(
                 system,
                 folder,
-                baseline=promoted.origin,
+                baseline=baseline,
                 best=None if result.matches(best) else best,
+                dormant=sorted(versions.cleared(promoted) - {c.id for c in lesson.corrections}),
                 **lesson.fields(),
                 **asdict(result),
             )
             run.log(f"Recorded version {version.number}.")
+            unchecked = result.verdict == Verdict.UNCHECKED
+            passed = result.verdict == Verdict.NO_WORSE or (unchecked and not on_trial)
             # If an admin chose another version meanwhile, the check was against the wrong one.
-            promote = result.verdict != Verdict.WORSE and versions.promoted(system) == promoted
-            if promote:
+            if promote := passed and versions.promoted(system) == promoted:
                 versions.promote(version)
+            jobs.request(system, Job.Kind.UPDATE)  # for whatever changed during the run
             verdict = f"{version} is {'promoted' if promote else 'not promoted'}."
+            if on_trial and not promote:
+                verdict += " It has the new baseline, so the old one stays unless you promote it."
             return run.conclude(f"{verdict} {result.reason} {note}".rstrip())
+
+
+def _contest(
+    split: held_out.Split, rivals: Sequence[ModelVersion]
+) -> tuple[list[ModelVersion], dict[str, list[str]]]:
+    """Choose the versions to match, and sentences to match them on that none of them has learned.
+
+    Where too few are left, a version that has learned some gives way to its baseline.
+    """
+    references = split.references()
+    learned = {rival: split.learned_by(rival) for rival in rivals}
+    spoilt = set().union(*learned.values())
+    unspoilt = {source: own for source, own in references.items() if source not in spoilt}
+    if len(unspoilt) >= held_out.MINIMUM:
+        return list(learned), unspoilt
+    return list(dict.fromkeys(r.origin if learned[r] else r for r in rivals)), references
 
 
 def _best(promoted: ModelVersion, lesson: Lesson) -> ModelVersion:
@@ -85,7 +115,7 @@ def _best(promoted: ModelVersion, lesson: Lesson) -> ModelVersion:
     """
     best = promoted.best or promoted
     still_count = set(best.learned) <= {correction.id for correction in lesson.corrections}
-    return best if still_count and not best.damage else promoted.origin
+    return best if still_count and best.folder and not best.damage else promoted.origin
 
 
 def _too_few(system: System, recipe: str, count: int) -> Check:

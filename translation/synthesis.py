@@ -94,7 +94,7 @@ def _outcomes(run: Run, synthesis: Synthesis, tally: Tally) -> Iterator[Pair | s
 def _text(synthesis: Synthesis, side: str) -> Iterator[str]:
     project = synthesis.project
     if not synthesis.file:
-        yield from held_out.Split(project, []).uncorrected()
+        yield from held_out.Split(synthesis.job.system, []).uncorrected()
         return
     langs = project.langs[::-1] if side == synthetic.SOURCE else project.langs
     with uploads.own_names():

@@ -11,31 +11,37 @@ from itertools import islice
 
 from django.db import transaction
 
-from translation import damage, drafts, held_out, jobs, layering, synthesis, versions
+from translation import damage, drafts, erasure, held_out, jobs, layering, synthesis, versions
 from translation.decoding import Decoder, UntranslatableError, is_fixed
 from translation.engine.errors import DamagedModel, InputError
 from translation.engine.examples import Example
 from translation.engine.recipe_names import LAYER
 from translation.jobs import Run
 from translation.lessons import CAUTIOUS, Correction, Lesson, fingerprint, synthetic_of
-from translation.models import Job, ModelVersion
+from translation.models import Job, ModelVersion, System
 
 REHEARSED_SENTENCES = 10
 _warm: set[str] = set()  # the folders of the baselines that this process has adapted
 
 
-def update(run: Run, corrections: Sequence[Correction]) -> str:
+def update(run: Run, corrections: Sequence[Correction], deleted: erasure.Deleted) -> str:
+    erasure.mark(run.system, {correction.id for correction in corrections}, deleted)
     promoted = versions.promoted(run.system)
     current = versions.current(run.system) or promoted
     if not run.system.learns():
+        if promoted.erased:
+            erasure.replace(run, promoted, Lesson(CAUTIOUS, [], []))
         _switch(run, promoted.origin)
         _forget(run, [])
         return "The system is not to learn from corrections, so its baseline serves."
 
     checked, fixed = versions.cleared(promoted), is_fixed(run)
-    split = held_out.Split(run.system.project, corrections)
+    recipe = LAYER if fixed else promoted.recipe or CAUTIOUS
+    split = held_out.Split(
+        run.system, corrections, layered=recipe == LAYER, baseline=promoted.origin
+    )
     lesson = split.lesson(
-        LAYER if fixed else promoted.recipe or CAUTIOUS,
+        recipe,
         lambda correction: correction.trusted or correction.id in checked,
         () if fixed else _synthetic_left(promoted),
     )
@@ -50,11 +56,16 @@ def update(run: Run, corrections: Sequence[Correction]) -> str:
             version = _build(run, promoted, lesson)
     except Exception:
         # What is withdrawn or damaged goes, even if the rest cannot be learnt.
-        if current.damage or not had <= wanted:
-            _switch(run, promoted if checked <= wanted else promoted.origin)
+        if current.damage or not _is_within(current, lesson):
+            _switch(run, promoted if _is_within(promoted, lesson) else promoted.origin)
         raise
     finally:
         _forget(run, lesson.corrections)
+    if promoted.erased:
+        own = lesson._replace(corrections=[c for c in lesson.corrections if c.id in checked])
+        erasure.replace(run, promoted, own.with_drafts(run.system) if recipe == LAYER else own)
+    split.mark_trained_on()
+    _catch_up(run.system, split.training, checked)
     if advice := damage.to_restore(run.system):
         raise DamagedModel(advice)  # so the job stays in the admin's sight, and says what to do
     if not (fixed or promoted.outside):
@@ -78,6 +89,27 @@ def _teaches_nothing(lesson: Lesson, version: ModelVersion) -> bool:
         lesson.corrections or version.corrections
     )
     return same and (lesson.recipe == LAYER or version.synthetic == len(lesson.synthetic))
+
+
+def _is_within(version: ModelVersion, lesson: Lesson) -> bool:
+    """Whether all that it has learned is still to be learned, and as it was."""
+    learned = set(version.learned)
+    still = [correction for correction in lesson.corrections if correction.id in learned]
+    return not learned or version.fingerprint == fingerprint(still)
+
+
+def _catch_up(system: System, corrections: Sequence[Correction], cleared: set[int]) -> None:
+    """Ask for a periodic run if the last one missed older corrections that have come to count.
+
+    New ones bring a run about by their number, but these would wait for good.
+    """
+    last = system.jobs.filter(kind=Job.Kind.RETRAIN).order_by("pk").last()
+    if last is None or last.state != Job.State.DONE or last.started_at is None:
+        return
+    tried = cleared.union(system.versions.filter(parent=None).latest("number").learned)
+    waiting = (each for each in corrections if not each.trusted and each.id not in tried)
+    if any(each.at is None or each.at < last.started_at for each in waiting):
+        jobs.request(system, Job.Kind.RETRAIN)
 
 
 def _forget(run: Run, counting: Sequence[Correction]) -> None:

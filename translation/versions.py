@@ -151,7 +151,12 @@ def promote(version: ModelVersion) -> None:
 def roll_back(system: System) -> ModelVersion:
     """Promote the last version before the promoted one that has itself been promoted."""
     earlier = system.versions.filter(number__lt=promoted(system).number).exclude(promoted_at=None)
-    if (version := earlier.filter(damage="").exclude(folder="").order_by("number").last()) is None:
+    if (
+        version := earlier.filter(damage="", erased=False)
+        .exclude(folder="")
+        .order_by("number")
+        .last()
+    ) is None:
         raise InputError(f"{system} has no earlier version to go back to.")
     promote(version)
     return version

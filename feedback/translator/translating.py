@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
-from feedback import allowance
+from feedback import allowance, corrections
 from feedback.models import Volunteer
 from feedback.translator import blindness, documents
 from feedback.translator.result import Caution, Gap, Piece, Result
@@ -52,6 +52,7 @@ def translate(
         known = blindness.record(volunteer, lang, passages)
         choice = _by_own_sentences(volunteer, systems, sentences, known)
         choice = choice or domains.classify(systems, sentences)
+        chose_general = fits is False
         system, fits = systems[choice.nearest], choice.fits if fits is None else fits
         _check_age(system.project, year)
         current = versions.current(system) or versions.promoted(system)
@@ -61,6 +62,11 @@ def translate(
         with _turn():
             due = [each for each in sentences if done[each].origin == Gap.UNFINISHED]
             done.update((piece.source, piece) for piece in _translations(system, version, due))
+        # The model lacks what is held out, and what was suggested for text of no domain.
+        open_to = [] if chose_general else [system] if fits else systems
+        due = [each for each in due if done[each].origin != Origin.CORRECTION]
+        for source, text in _trusted(open_to, due).items():
+            done[source] = Piece(source, text, [], Origin.CORRECTION)
     finally:
         allowance.refund(volunteer, sum(len(s) for s in done if done[s].origin == Gap.UNFINISHED))
     pieces = list(done.values())
@@ -81,6 +87,13 @@ def _by_own_sentences(
     best = max(counts)
     clear = 2 * best >= len(sentences) and counts.count(best) == 1
     return Choice(counts.index(best), fits=True) if clear else None
+
+
+def _trusted(systems: Sequence[System], sources: Sequence[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for system in filter(System.learns, systems):
+        found = corrections.trusted_for(system.project, sources) | found
+    return found
 
 
 def _check_age(project: Project, year: int | None) -> None:

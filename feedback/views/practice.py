@@ -39,6 +39,7 @@ def context(number: int, sent: Mapping[str, str]) -> dict[str, object]:
         "count": len(EXERCISES),
         "exercise": exercise,
         "review": review,
+        "translation": review.translation,
         "step": review.step,
         "source_language": LANGUAGES[0],
         "target_language": LANGUAGES[1],

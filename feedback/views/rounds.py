@@ -15,12 +15,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from feedback import forms, joining, rounds
+from feedback import forms, joining, rounds, standing
 from feedback.models import Flag, Review, Round
 from feedback.rounds import Measured, Outcome, Result, Step
 from feedback.scales import SCALES
 from feedback.views import projects, visitor
-from translation.models import Project
+from translation.models import Project, Sentence
 
 FLAG, SKIP = "flag", "skip"
 FORMS: dict[str, type[forms.ReviewForm]] = {
@@ -65,10 +65,8 @@ def round_page(request: HttpRequest, pk: int) -> HttpResponse:
     round = rounds.find(request.user.pk, pk)
     if round is None:
         raise Http404
-    if request.method != "POST":
-        return _page(request, round)
     try:
-        return _submit(request, round)
+        return _submit(request, round) if request.method == "POST" else _page(request, round)
     except Review.DoesNotExist as error:
         raise Http404 from error
     except rounds.ExcludedError:
@@ -121,7 +119,9 @@ def _submit(request: HttpRequest, round: Round) -> HttpResponse:
 
 def _explain(request: HttpRequest, step: str, result: Result) -> None:
     outcome, review = result.outcome, result.review
-    if outcome == Outcome.OUT_OF_TURN:
+    if outcome == Outcome.RETIRED:
+        messages.warning(request, _("That sentence has been taken out. Here is another."))
+    elif outcome == Outcome.OUT_OF_TURN:
         messages.warning(request, _("That page was out of date, so its answer was not saved."))
     elif outcome == Outcome.LOCKED and step == Step.CORRECTION:
         messages.warning(request, _("You had already corrected that sentence, and that stands."))
@@ -152,6 +152,8 @@ def _page(
         "round": round,
         "position": _("Sentence %(number)s of %(size)s") % position,
         "review": review,
+        "translation": rounds.as_shown(review),
+        "afresh": review.kind == Review.Kind.AFRESH,
         "step": review.step,
         "source_language": round.project.source_language,
         "target_language": round.project.target_language,
@@ -168,16 +170,18 @@ def _page(
 
 def _draft(request: HttpRequest, review: Review, sent: forms.ReviewForm | None) -> str:
     if sent is not None and sent.cleaned_data.get("review") == review.pk:
-        return str(sent.data.get("answer", review.translation.text))
+        return str(sent.data.get("answer", review.output))
     review_id, text = request.session.pop(_RESCUED, (None, ""))
-    return str(text) if review_id == review.pk else review.translation.text
+    return str(text) if review_id == review.pk else review.output
 
 
 def _summary(request: HttpRequest, round: Round) -> HttpResponse:
-    reviews = round.reviews.filter(step=Step.DONE).select_related("sentence", "translation")
+    done = round.reviews.filter(step=Step.DONE, sentence__status=Sentence.Status.ACTIVE)
+    reviews = done.select_related("sentence", "translation")
     context = {
         **projects.progress(request, round.project),
         "round": round,
+        "has_standing": standing.of(round.project_id, round.volunteer_id).has_standing,
         "reviews": reviews.order_by("pk"),
         "total": round.project.scores.aggregate(total=Sum("points", default=0))["total"],
         "sizes": Round.SIZES,

@@ -12,7 +12,7 @@ export function startEditor(form, memory) {
   function show() {
     const edited = isEdited();
     changes.replaceChildren(...(edited ? difference(output.textContent, editor.value) : []));
-    changes.hidden = reset.hidden = !edited;
+    changes.hidden = reset.hidden = !edited || !output.textContent; // a fresh one has no output
     if (unchanged) unchanged.hidden = edited; // or one slip would throw the edits away
     if (form.elements.asked) showDoubts(form, editor.value.trim() === editor.defaultValue.trim());
   }

@@ -105,7 +105,7 @@ def test_pairs_are_never_reviewed_exported_or_tested_on(
     assert SyntheticPair.objects.count() == 3
     assert (Sentence.objects.count(), Reference.objects.count()) == before
     assert not project.systems.get().translations.filter(text__contains=FI[::-1]).exists()
-    assert set(held_out.Split(project, []).references(project.systems.get())).isdisjoint(TEXTS)
+    assert set(held_out.Split(project.systems.get(), []).references()).isdisjoint(TEXTS)
     command("export_corpus", "--project=news", "--format=tsv", "--out", tmp_path / "out.tsv")
     exported = (tmp_path / "out.tsv").read_text()
     assert "Hello." in exported

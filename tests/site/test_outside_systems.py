@@ -25,7 +25,7 @@ from translation import connections, decoding, drafting, jobs, studies, versions
 from translation.engine.output import Output
 from translation.formats.entries import Entry
 from translation.importing import import_entries
-from translation.models import Job, Sentence, System, Translation
+from translation.models import Job, Reference, Sentence, System, Translation
 from translation.moses.client import DecoderFault, DecoderUnavailable
 
 WHO = {"Opettaja": "teacher", "Lääkäri": "doctor", "Naapuri": "neighbour", "Kokki": "cook"}
@@ -95,7 +95,7 @@ def contribute(project, volunteer, count, targets=GOOD):
 
 
 def unseen(system):
-    return system.translations.filter(seen=False, second_round=None)
+    return system.translations.filter(seen=False, second_round=None, sentence__held_out=False)
 
 
 def terms(system):
@@ -145,7 +145,7 @@ def test_light_edits_are_learnt_checked_compared_and_rolled_back(
     assert not Job.objects.filter(state="failed", system=system).exists()
 
 
-def test_a_layer_that_does_harm_is_not_promoted_and_a_trusted_one_is_withdrawn(
+def test_rules_that_do_harm_never_serve_even_if_their_author_is_trusted(
     any_kind, project, volunteer, work
 ):
     spoilt = {source: raw.replace("the binder", "a turnip") for source, raw in RAW.items()}
@@ -154,10 +154,42 @@ def test_a_layer_that_does_harm_is_not_promoted_and_a_trusted_one_is_withdrawn(
     assert terms(any_kind) == {"binder"}
     moderation.set_trusted(Volunteer.objects.filter(pk=volunteer.pk), True)
     work()
-    assert terms(any_kind) == {"turnip"}
-    moderation.set_excluded(Volunteer.objects.filter(pk=volunteer.pk), True)
-    work()
+    assert versions.current(any_kind).corrections == 24
     assert terms(any_kind) == {"binder"}
+
+
+def test_rules_serve_only_once_there_is_something_to_measure_them_on(project, work):
+    hold_out(project, REFERENCES)
+    import_entries(
+        project, [Entry(1, s, "Other.") for s in REFERENCES], role="output", system="neural"
+    )
+    system, expert = import_output(project), make_volunteer(trusted=True)
+    contribute(project, expert, 24)
+    work()
+    assert terms(system) == {"binder"}
+    hold_out(project, {source: GOOD[source] for source in HELD_OUT})
+    import_output(project, sources=HELD_OUT)
+    contribute(project, expert, 1)
+    work()
+    assert terms(system) == {"folder"}
+    moderation.set_excluded(Volunteer.objects.filter(pk=expert.pk), True)
+    work()
+    assert terms(system) == {"binder"}
+
+
+def test_a_rule_from_one_untrusted_author_is_marked_until_another_makes_the_edit(
+    any_kind, project, volunteer, work
+):
+    edited = {source: raw.replace("the binder", "a binder") for source, raw in RAW.items()}
+    hold_out(project, {source: edited[source] for source in HELD_OUT})
+    Reference.objects.filter(text__contains="folder").delete()
+    contribute(project, volunteer, 24, edited)
+    retrain(any_kind, work)
+    marked = project.reviews.exclude(novelty="").values_list("novelty", flat=True)
+    assert set(marked) == {"the → a"}
+    contribute(project, make_volunteer("other"), 1, edited)
+    retrain(any_kind, work)
+    assert not marked.all()
 
 
 def test_light_edits_of_raw_output_can_judge_a_layer(project, volunteer, work, monkeypatch):
@@ -179,12 +211,12 @@ def test_imported_post_edits_teach_imported_output(project, work):
 def test_compared_output_stays_as_it_came_unless_an_admin_says_otherwise(
     project, work, admin_client
 ):
-    hold_out(project, REFERENCES)
-    system = import_output(project)
+    hold_out(project, {source: GOOD[source] for source in HELD_OUT})
+    system = import_output(project, sources=RAW)
     contribute(project, make_volunteer(trusted=True), 24)
     work()
     assert terms(system) == {"folder"}
-    rival = import_output(project, "rival")
+    rival = import_output(project, "rival", RAW)
     work()
     assert terms(system) == terms(rival) == {"binder"}
     assert not unseen(system).exclude(version=None).exists()

@@ -3,16 +3,19 @@
 import random
 import subprocess
 import sys
+from datetime import timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from feedback import effects, moderation
+from feedback import accounts, effects, moderation, votes
 from feedback.models import Review, Volunteer
 from mtreview.demo import TEXT
 from tests.conftest import ROOT
+from tests.site.crowd import vote
 from tests.site.factories import correct, hold_out, make_project, make_volunteer
-from translation import baselines, decoding, jobs, updating
+from translation import baselines, decoding, jobs, pruning, updating
 from translation.checking import TOLERANCE
 from translation.engine import adaptation
 from translation.engine.evaluation import score
@@ -235,3 +238,70 @@ def test_an_experiment_on_too_few_corrections_says_so(system, work, admin_client
     admin_client.post("/admin/translation/experiment/add/", fields)
     work()
     assert "the project has 0" in admin_client.get("/admin/translation/experiment/").text
+
+
+def test_held_out_sentences_that_the_baseline_was_trained_on_judge_nothing(
+    project, contribute, retrain, volunteer
+):
+    known = read_corpus([str(TEXT / "baseline")], ("fi", "en"))[::100]
+    hold_out(project, {source.upper(): "Reworded." for source, _ in known[:10]})
+    hold_out(project, {f"Muu lause {n}.": target for n, (_, target) in enumerate(known[10:])})
+    hold_out(project, dict(HELD_OUT))
+    contribute(volunteer, GOOD)
+    assert retrain().held_out == len(HELD_OUT)
+    assert project.sentences.filter(trained_on=True).count() == len(known)
+
+
+def test_a_new_word_from_one_untrusted_author_goes_first_until_it_is_confirmed(
+    project, contribute, retrain, work, volunteer, admin_client
+):
+    hold_out(project, dict(HELD_OUT))
+    known = read_corpus([str(TEXT / "baseline")], ("fi", "en"))[:8]
+    contribute(volunteer, [(known[0][0], f"{known[0][1]} zorblat")])
+    lone = volunteer.reviews.get(step="done")
+    voter = make_volunteer("voter")
+    contribute(voter, known[1:4])
+    contribute(make_volunteer("expert", trusted=True), [(known[4][0], f"{known[4][1]} quuxify")])
+    contribute(make_volunteer("other"), known[5:])
+    assert retrain().promoted_at
+
+    def first():
+        queue = admin_client.get("/admin/feedback/review/?decision=none").context["cl"].result_list
+        return queue[0], votes.ballot(project, make_volunteer(f"v{Volunteer.objects.count()}"))[0]
+
+    assert first() == (lone, lone)
+    assert list(Review.objects.exclude(novelty="").values_list("novelty", flat=True)) == ["zorblat"]
+    vote(voter, Review.objects.get(pk=lone.pk))
+    work()
+    assert lone not in first()
+
+
+def test_deleted_work_leaves_every_model_folder(
+    project, system, contribute, retrain, work, volunteer, settings, monkeypatch
+):
+    monkeypatch.setattr(pruning, "GRACE", timedelta(0))
+    hold_out(project, dict(HELD_OUT))
+    other = make_volunteer("other")
+    contribute(volunteer, [(source, f"{target} Zorblat") for source, target in GOOD[:2]])
+    contribute(other, GOOD[2:20])
+    retrain()
+    contribute(other, GOOD[20:])
+    retrain()
+
+    def holding():
+        files = filter(Path.is_file, settings.MODELS_DIR.rglob("*"))
+        return {
+            f.relative_to(settings.MODELS_DIR).parts[0]
+            for f in files
+            if b"orblat" in f.read_bytes()
+        }
+
+    assert len(holding()) >= 2
+    before = set(system.versions.get(serving=True).learned)
+    accounts.delete(volunteer, with_work=True)
+    work()
+    work()
+    assert holding() == set()
+    theirs = set(other.reviews.values_list("pk", flat=True))
+    assert set(system.versions.get(serving=True).learned) == before & theirs != set()
+    assert retrain().verdict in {"no_worse", "worse"}

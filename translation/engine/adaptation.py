@@ -50,12 +50,14 @@ def adapt(
     source_text: Sequence[str] = (),
     target_text: Sequence[str] = (),
     tagged_text: Sequence[str] = (),
+    held_out: Sequence[Example] | None = None,
     progress: Progress = silent,
 ) -> None:
     """If `model` is adapted already, what it was adapted on is used too.
 
     `tune` tunes a recipe that is not tuned by default. `weights_from` names a model whose tuned
-    weights and thresholds are to be used again, and nothing is tuned.
+    weights and thresholds are to be used again, and nothing is tuned. Given `held_out` examples
+    with drafts, a layer keeps only the post-editing rules that measure better on them.
     """
     check_recipe(recipe)
     with storage.new_folder(out) as folder:
@@ -66,7 +68,7 @@ def adapt(
         manifest = read_manifest(model / BASELINE)
         storage.share(model / BASELINE, folder / BASELINE)
         if manifest.outside or recipe == LAYER:
-            made = _layer(inputs, manifest, folder, weights_from)
+            made = _layer(inputs, manifest, folder, weights_from, held_out)
         elif recipe == EBMT:
             made = _lin_ebmt(inputs, open_baseline(model), folder)
         else:
@@ -94,11 +96,18 @@ class _Made(NamedTuple):
     tuned: bool = False
 
 
-def _layer(inputs: Inputs, manifest: Manifest, folder: Path, like: Path | None) -> _Made:
+def _layer(
+    inputs: Inputs,
+    manifest: Manifest,
+    folder: Path,
+    like: Path | None,
+    held_out: Sequence[Example] | None,
+) -> _Made:
     examples = list(filter(layer.credible, inputs.examples))
     if not examples:
         raise _nothing_to_learn(inputs, manifest)
-    return _Made(examples, manifest.stages, layer.build(examples, manifest.langs[1], folder, like))
+    note = layer.build(examples, manifest.langs[1], folder, like, held_out)
+    return _Made(examples, manifest.stages, note)
 
 
 def _lin_ebmt(inputs: Inputs, baseline: Baseline, folder: Path) -> _Made:

@@ -24,4 +24,8 @@ class Example(NamedTuple):
 
 def wording(text: str) -> str:
     """The same for sentences that differ only in case, spacing or punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", text.casefold()) or text
+    return alphanumerics(text) or text
+
+
+def alphanumerics(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text.casefold())

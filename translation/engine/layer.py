@@ -15,6 +15,7 @@ from translation.engine.memory.index import Index
 from translation.engine.memory.tokens import keys
 from translation.engine.output import Output
 from translation.engine.post_editing.learning import learn
+from translation.engine.post_editing.validation import validated
 from translation.engine.settings import Settings
 from translation.engine.text.normalise import normalise
 
@@ -45,7 +46,13 @@ def credible(example: Example) -> bool:
     )
 
 
-def build(examples: Sequence[Example], lang: str, folder: Path, like: Path | None) -> str:
+def build(
+    examples: Sequence[Example],
+    lang: str,
+    folder: Path,
+    like: Path | None,
+    held_out: Sequence[Example] | None,
+) -> str:
     """`like` is a model whose thresholds are to be used again. Returns how it went."""
     earlier = Hybrid(like) if like else None
     drafted = [example for example in examples if example.draft]
@@ -56,8 +63,12 @@ def build(examples: Sequence[Example], lang: str, folder: Path, like: Path | Non
         thresholds = _thresholds(drafted[-_MOST_FOR_THRESHOLDS:], lang)
     replace(memory, thresholds=thresholds).save(folder)
     editor = learn(drafted, earlier.post_editor if earlier else None)
+    note = ""
+    if held_out is not None:
+        note = f", which are those of {len(editor):,} that measured better on held-out sentences"
+        editor = validated(editor, held_out)
     save_post_editor(editor, folder)
-    return f"It has {len(editor):,} post-editing rules. {thresholds.described()}"
+    return f"It has {len(editor):,} post-editing rules{note}. {thresholds.described()}"
 
 
 def _thresholds(examples: Sequence[Example], lang: str) -> Thresholds:

@@ -142,6 +142,12 @@ class Sentence(models.Model):
         default=False,
         help_text="Only checks new models against its references. Volunteers never get it.",
     )
+    trained_on = models.BooleanField(
+        "in the baseline's corpus",
+        db_default=False,
+        default=False,
+        help_text="It is held out, but the baseline was trained on it, so it checks nothing.",
+    )
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     status_reason = models.TextField(blank=True)
     words = models.PositiveSmallIntegerField(default=0)

@@ -169,6 +169,7 @@ class ModelVersion(models.Model):
     promoted_at = models.DateTimeField(null=True)
     current_since = models.DateTimeField(null=True)
     serving = models.BooleanField(default=False)
+    erased = models.BooleanField(default=False, help_text="It learned what has been deleted since.")
     damage = models.TextField(blank=True, help_text="What is wrong with its folder, if anything.")
 
     class Meta:

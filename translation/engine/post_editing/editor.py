@@ -57,6 +57,13 @@ class PostEditor:
         text, unknown = applied(draft.text, draft.unknown, changes)
         return draft if text == draft.text else Output(text, unknown, Origin.POST_EDITED)
 
+    def applicable(self, source: str, draft: str) -> set[Rule]:
+        words = split(draft).truecased(self._names)
+        return {match.rule for match in self.matches(words, stems_of(source))}
+
+    def with_only(self, rules: Sequence[Rule]) -> "PostEditor":
+        return PostEditor(rules, self.calibration, self._names, self._english)
+
     def matches(self, draft: Words, stems: Collection[str]) -> list[Match]:
         return [
             Match(start, rule)

@@ -1,0 +1,56 @@
+"""Keeps the rules that measure better on sentences which they were not learnt from."""
+
+from collections.abc import Sequence
+from math import comb
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from translation.engine.examples import Example
+from translation.engine.output import Output
+from translation.engine.post_editing.editor import PostEditor
+from translation.engine.post_editing.rules import Rule
+
+SIGNIFICANCE = 0.05
+HARM = 3  # a rule on its own must mend this many sentences for each that it spoils
+_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
+
+
+def validated(editor: PostEditor, held_out: Sequence[Example]) -> PostEditor:
+    """All the rules if they are clearly better together, or else those that are better alone."""
+    better, worse = _outcomes(editor, held_out)
+    if _sign_test(better, worse) < SIGNIFICANCE:
+        return editor
+    least = 2 if worse else 1  # among rules that do harm, one success may be luck
+    applying: dict[Rule, list[Example]] = {}
+    for example in held_out:
+        for rule in editor.applicable(example.source, example.draft):
+            applying.setdefault(rule, []).append(example)
+
+    def helps(rule: Rule) -> bool:
+        mended, spoilt = _outcomes(editor.with_only([rule]), applying[rule])
+        return mended - HARM * spoilt >= least
+
+    return editor.with_only([rule for rule in editor.rules if rule in applying and helps(rule)])
+
+
+def gain(editor: PostEditor, example: Example) -> int:
+    """How many fewer word edits the draft needs once the rules have been applied."""
+    edited = editor.edit(example.source, Output(example.draft, [])).text
+    if edited == example.draft:
+        return 0
+    before, after, target = map(_TOKEN.findall, (example.draft, edited, example.target))
+    return Levenshtein.distance(before, target) - Levenshtein.distance(after, target)
+
+
+def _outcomes(editor: PostEditor, examples: Sequence[Example]) -> tuple[int, int]:
+    """The sentences that get better, and those that get worse, each over all its references."""
+    gains: dict[str, int] = {}
+    for example in examples:
+        gains[example.source] = gains.get(example.source, 0) + gain(editor, example)
+    return sum(each > 0 for each in gains.values()), sum(each < 0 for each in gains.values())
+
+
+def _sign_test(better: int, worse: int) -> float:
+    changed = better + worse
+    return sum(comb(changed, k) for k in range(worse + 1)) / (1 << changed)
