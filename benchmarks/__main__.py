@@ -22,6 +22,7 @@ from benchmarks import (
     post_editing,
     rounds,
     scale,
+    strangers,
     systems,
     training,
 )
@@ -44,6 +45,7 @@ SECTIONS: dict[str, Callable[[Workspace], None]] = {
     "hybrid": hybrid.run,
     "look-up": hybrid.run_look_up,
     "learning": lambda space: learning.run(space.data, space.model("auto"), space.folder),
+    "strangers": lambda space: strangers.run(space.data, space.model("auto"), space.folder),
     "rounds": lambda space: rounds.run(space.folder),
     "corpus": lambda space: corpus.run(space.data, space.folder),
     "order": lambda space: corpus_order.run(space.data, space.model("auto")),
