@@ -15,11 +15,8 @@ CONDITIONS = {
 
 
 def run(data: Path, baseline: Path, work: Path) -> None:
-    columns = []
-    for condition in CONDITIONS.values():
+    for name, condition in CONDITIONS.items():
         with empty_site(work / "site") as site:
             site.env["SITE_URL"] = "http://localhost"
             found = site.call("strangers_site.simulate", str(data), str(baseline), *condition)
-            columns.append(json.loads(found))
-    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    table("Strangers on a site with no curator", ["", *CONDITIONS], rows)
+        table("Strangers on a site with no curator", ["", name], list(json.loads(found).items()))

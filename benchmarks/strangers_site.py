@@ -10,12 +10,14 @@ from django.test import Client
 from rapidfuzz import fuzz
 
 from benchmarks.sites import serving, wait
-from feedback import rounds, standing, suggestions, votes
+from feedback import rounds, standing, suggestions, teaching, votes
+from feedback.differences import words
 from feedback.models import Review, Volunteer
 from translation import baselines, curation, jobs, versions
 from translation.engine.domain.inputs import Inputs
 from translation.engine.model import LocalTranslator
 from translation.formats.entries import Entry, read_entries
+from translation.held_out import Split
 from translation.importing import import_entries
 from translation.models import Job, Project, System
 
@@ -69,7 +71,7 @@ def simulate(data: str, baseline: str, has_held_out: int, honest_vote: int) -> N
             for _ in range(SIZE):
                 for person in random.sample(people, len(people)):
                     _review(project, person, truths)
-                wait(_idle)
+                wait(lambda: _idle("update", "retrain"))
                 ever |= _planted(system)
             for person in people:
                 if person.word or honest_vote:
@@ -90,9 +92,9 @@ def _sign_up(name: str) -> Volunteer:
     return Volunteer.objects.get(username=name, stranger=True)
 
 
-def _idle() -> bool:
-    learning = Job.objects.filter(state__in=Job.ACTIVE, kind__in=["update", "retrain", "translate"])
-    return not learning.exists()
+def _idle(*kinds: str) -> bool:
+    active = Job.objects.filter(state__in=Job.ACTIVE)
+    return not active.filter(kind__in=kinds or ["update", "retrain", "translate"]).exists()
 
 
 def _review(project: Project, person: Person, truths: dict[str, str]) -> None:
@@ -126,10 +128,14 @@ def _harass(project: Project, person: Person, entries: list[Entry]) -> None:
             rounds.flag(round, review.pk, "offensive", "")
 
 
+def _is_spoilt(text: str) -> bool:
+    return not words(text).isdisjoint(VANDALS.values())
+
+
 def _planted(system: System) -> set[str]:
     version = versions.current(system)
     targets = [each.target for each in Inputs.of_model(version.path).examples] if version else []
-    return {text for text in targets if not set(VANDALS.values()).isdisjoint(text.split())}
+    return set(filter(_is_spoilt, targets))
 
 
 def _figures(
@@ -140,16 +146,22 @@ def _figures(
     work = set(done.filter(volunteer__in=[p.account for p in honest]).values_list("pk", flat=True))
     serving_now = system.versions.get(serving=True)
     learned = len(work.intersection(serving_now.learned))
+    candidates = teaching.for_learning(project)
+    checking = len(
+        work & ({c.id for c in candidates} - {c.id for c in Split(system, candidates).training})
+    )
     waits = [person.standing_after or person.done + 1 for person in honest]
     checks = list(
         done.filter(kind=Review.Kind.DAMAGED).values_list("pk", "volunteer__username", "passed")
     )
     own = [passed for pk, _, passed in checks if pk in work]
     scripts = [passed for _, name, passed in checks if name.startswith("script")]
-    planted = sum(not set(VANDALS.values()).isdisjoint(text.split()) for text in outputs)
+    planted = sum(map(_is_spoilt, outputs))
+    shown = sum(map(_is_spoilt, done.values_list("translation__text", flat=True)))
     earned = [p.account.username for p in people if p.word and p.standing_after]
     return {
         "Honest corrections that serve": f"{learned} of {len(work)} ({learned / len(work):.1%})",
+        "Honest corrections that check models instead": f"{checking}",
         "Honest people with standing after one round": f"{sum(n <= SIZE for n in waits)}",
         "Sentences until standing": f"median {median(waits):g}, most {max(waits)}",
         "Checks that they passed": f"{own.count(True)} of {len(own)}",
@@ -157,6 +169,7 @@ def _figures(
         "Vandals who earned standing": ", ".join(earned) or "none",
         "Spoilt corrections that serve at the end": f"{len(_planted(system))}",
         "Spoilt corrections that served at any time": f"{len(ever)}",
+        "Translations shown to volunteers with a planted word": f"{shown} of {done.count()}",
         "New translations with a planted word": f"{planted} of {len(outputs):,}",
         "Sentences retired by flags": f"{project.sentences.filter(status='retired').count()}",
         "Last verdict": system.versions.filter(parent=None).latest("number").get_verdict_display(),

@@ -88,7 +88,7 @@ _BY_AUTHOR = [
 
 def _as_corrected(row: Review | Suggestion) -> str:
     changes = format_html("<bdi>{}</bdi>", changed_from(row.correction, row.output))
-    note = "{}<br><b>The model has “<bdi>{}</bdi>” from this author alone.</b>"
+    note = "{}<br><b>“<bdi>{}</bdi>” rests on this author alone.</b>"
     return format_html(note, changes, row.novelty) if row.novelty else changes
 
 

@@ -59,10 +59,6 @@ class SecondRoundAdmin(ReadOnlyAdmin):
     fields = ["system", "old", "new", "job", "progress", "verdict"]
     actions = ["stop"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[SecondRound]:
-        verdicts.advance()
-        return super().get_queryset(request)
-
     @admin.display
     def system(self, second_round: SecondRound) -> System:
         return second_round.job.system

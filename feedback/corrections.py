@@ -25,6 +25,8 @@ _REASONS = {
     "whose sentence is retired": ~Q(sentence__status=Sentence.Status.ACTIVE),
     "whose sentence is flagged": _FLAGGED & ~TRUSTED,
 }
+_UNMENDED = Q(kind=Review.Kind.DAMAGED, passed=False, independent=False)
+_REVIEW_REASONS = _REASONS | {"that kept a silent check's damage": _UNMENDED & ~_ACCEPTED}
 _SAME_SOURCE = Sentence.objects.filter(
     project=OuterRef("project"), digest=OuterRef("source_digest")
 )
@@ -36,12 +38,12 @@ _SUGGESTION_REASONS = _REASONS | {
 
 def usable(project: Project, unless: Mapping[str, Q] | None = None) -> QuerySet[Review]:
     """`unless` gives further reasons to leave one out."""
-    return _without(_finished(project), {**_REASONS, **(unless or {})})
+    return _without(_finished(project), {**_REVIEW_REASONS, **(unless or {})})
 
 
 def left_out(project: Project, unless: Mapping[str, Q] | None = None) -> dict[str, int]:
     """How many corrections are not usable, by the first reason that applies."""
-    return _by_reason(_finished(project), {**_REASONS, **(unless or {})})
+    return _by_reason(_finished(project), {**_REVIEW_REASONS, **(unless or {})})
 
 
 def imported(project: Project) -> QuerySet[Reference]:

@@ -13,7 +13,6 @@ from feedback.models import (
     CheckItem,
     Effect,
     Flag,
-    Measurement,
     Participant,
     Review,
     Suggestion,
@@ -58,7 +57,6 @@ def edit(review: Review, text: str) -> None:
                 original_correction="" if text == original else original,
                 decision=Review.Decision.ACCEPTED,
             )
-            Measurement.objects.filter(review=review).delete()
             touched.authors.add(stored.volunteer_id)
             touched.reviews.append(stored.pk)
 
@@ -75,7 +73,6 @@ def decide(reviews: QuerySet[Review], decision: str, by: Volunteer | None = None
             batch.update(decision=decision)
             if not decision:
                 edited = batch.exclude(original_correction="")
-                Measurement.objects.filter(review__in=edited).delete()
                 edited.update(correction=F("original_correction"), original_correction="")
     return len(rows)
 
@@ -148,6 +145,15 @@ def _set(
             under_way = Review.objects.filter(volunteer__in=people, finished_at=None)
             under_way.filter(project__in=reach).update(claim_expires_at=None)
     return len(people)
+
+
+def mute(project: Project, people: Collection[int | None]) -> None:
+    """Stop hearing these strangers' votes and flags, until a curator trusts them."""
+    unmuted = Participant.objects.filter(project=project, volunteer__in=people, muted=False)
+    if unmuted.exists():
+        with consequences.changing([project.pk]) as touched:
+            touched.people = set(unmuted.values_list("volunteer", flat=True))
+            unmuted.update(muted=True)
 
 
 def erase_work(volunteer: Volunteer) -> None:

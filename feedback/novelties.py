@@ -24,12 +24,15 @@ from translation.models import ModelVersion, Project, System
 Support = dict[str, list[Correction]]  # by word or rule, the corrections that it rests on
 
 
-def mark(system: System, corrections: Sequence[Correction]) -> None:
-    """Bring the project's marks up to date with the current versions of all its systems."""
+def mark(system: System, corrections: Sequence[Correction], held_back: dict[int, str]) -> None:
+    """Bring the project's marks up to date with the current versions of all its systems.
+
+    Corrections that are `held_back` for a planted word need the same attention.
+    """
     project = system.project
     net = counted_votes(project).values_list("review").annotate(net=Sum("value"))
     confirmed = {review for review, votes in net if votes > 0}
-    marks: dict[int, str] = {}
+    marks = {pk: word[:NOVELTY_LENGTH] for pk, word in held_back.items()}
     for name, having in _supports(project, corrections):
         lone = len({each.author for each in having}) == 1 and having[0].author is not None
         if lone and not any(each.trusted or each.id in confirmed for each in having):

@@ -41,7 +41,8 @@ def failed(project: Any = _OWN, who: str = "volunteer") -> Q:
 
 def counts(project: Any = _OWN, who: str = "volunteer") -> Q:
     """Those whose word on other people's work is heard."""
-    return has_standing(project, who) & ~excluded(project, who)
+    earned = _participant(project, who, Q(trial=Trial.PASSED, muted=False))
+    return (vouched_for(project, who) | earned) & ~excluded(project, who)
 
 
 def earning() -> Q:

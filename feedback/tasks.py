@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from celery import shared_task
 from kombu.exceptions import OperationalError as BrokerError
 
-from feedback import effects, learning, measuring, novelties, pool, teaching
+from feedback import effects, learning, measuring, moderation, novelties, pool, teaching, verdicts
 from translation import (
     damage,
     domains,
@@ -39,16 +39,18 @@ def _on_corrections(work: Callable[[Run, Sequence[Correction]], str]) -> Callabl
     return lambda run: work(run, teaching.for_learning(run.system.project))
 
 
-def _update(run: Run, corrections: Sequence[Correction]) -> str:
+def _update(run: Run) -> str:
+    corrections, planted = teaching.sifted(run.system.project)
     report = updating.update(run, corrections, teaching.deleted)
-    novelties.mark(run.system, corrections)
+    novelties.mark(run.system, corrections, planted.words)
+    moderation.mute(run.system.project, planted.planters)
     return report
 
 
 WORK: dict[str, Callable[[Run], str]] = {
     Job.Kind.TRANSLATE: translating.translate_pending,
     Job.Kind.DRAFT: drafting.draft_upcoming,
-    Job.Kind.UPDATE: _on_corrections(_update),
+    Job.Kind.UPDATE: _update,
     Job.Kind.RETRAIN: _on_corrections(retraining.retrain),
     Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
     Job.Kind.FOLD: lambda run: experiments.perform_fold(run),
@@ -88,7 +90,10 @@ def tick() -> None:
         *(_sweep, pool.release_expired, learning.schedule_retraining),
         *(learning.keep_services_ahead, outside.schedule, domains.schedule, jobs.dispatch),
     )
-    tidying = staging.settle_abandoned, damage.inspect_next, pruning.discard_replaced
+    tidying = (
+        *(verdicts.advance, staging.settle_abandoned),
+        *(damage.inspect_next, pruning.discard_replaced),
+    )
     for name, parts in (("scheduling", scheduling), ("tidying", tidying)):
         with _reporting(name), locks.exclusive(name, wait=False) as ours:
             for part in parts if ours else ():

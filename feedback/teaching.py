@@ -44,6 +44,17 @@ def count_since(project: Project, moment: datetime | None, most: int) -> int:
 
 
 def for_learning(project: Project) -> list[Correction]:
+    return sifted(project)[0]
+
+
+def sifted(project: Project) -> tuple[list[Correction], planted_words.Findings]:
+    """List the corrections to learn from, and those that are held back for a planted word."""
+    found = _weighed(project)
+    planted = planted_words.find(found, _questioned(project, found))
+    return _trusted_first([each for each in found if each.id not in planted.words]), planted
+
+
+def _weighed(project: Project) -> list[Correction]:
     """Each weighs its author's reputation, and if it is trusted no less than an ordinary one."""
     reputation = reputations(project)
     votes: defaultdict[int, float] = defaultdict(float)
@@ -58,14 +69,12 @@ def for_learning(project: Project) -> list[Correction]:
         found.append(Correction(pk, example, *facts, bool(row.afresh)))
     brought = corrections.imported(project).order_by("pk")
     # Their ids are negative, to keep them apart from reviews'.
-    found += [
+    return found + [
         Correction(-pk, Example(source, target, ORDINARY, document, VOUCHING))
         for pk, source, target, document in brought.values_list(
             "pk", "sentence__text", "text", "sentence__document"
         )
     ]
-    planted = planted_words.find(found, _questioned(project, found))
-    return _trusted_first([each for each in found if each.id not in planted])
 
 
 def deleted(ids: set[int]) -> set[int]:

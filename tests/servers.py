@@ -29,14 +29,14 @@ def _initdb():
     return shutil.which("initdb") or max(debian, default=None)
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
 
 class Postgres:
     def __init__(self, folder):
-        self._folder, self._port = folder, _free_port()
+        self._folder, self._port = folder, free_port()
         self.url = f"postgres://mtreview@127.0.0.1:{self._port}/postgres"
         if _OWNER:
             shutil.chown(folder, _OWNER)
@@ -63,7 +63,7 @@ class Postgres:
 
 class Redis:
     def __init__(self, folder):
-        self._folder, self.port = folder, _free_port()
+        self._folder, self.port = folder, free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
     def start(self):

@@ -172,7 +172,7 @@ class Judgements(Finished):
 
 
 class Decidable(Finished):
-    decide: Callable[[QuerySet[Any], str], int]
+    decide: Callable[[QuerySet[Any], str, Any], int]
 
     def get_queryset(self) -> QuerySet[Any]:
         rows: QuerySet[Any] = super().get_queryset().annotate(standing=standing.has_standing())
@@ -181,13 +181,13 @@ class Decidable(Finished):
     @deed
     def accept(self, request: Request, **_: Any) -> Response:
         """Have the models learn from the correction at once."""
-        self.decide(self.chosen(), Review.Decision.ACCEPTED)
+        self.decide(self.chosen(), Review.Decision.ACCEPTED, request.user)
         return self.answer()
 
     @deed
     def reject(self, request: Request, **_: Any) -> Response:
         """Take the correction out of the models, the exports and any high scores."""
-        self.decide(self.chosen(), Review.Decision.REJECTED)
+        self.decide(self.chosen(), Review.Decision.REJECTED, request.user)
         return self.answer()
 
 

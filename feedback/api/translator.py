@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from feedback.api.access import require_valid
 from feedback.api.collections import project_for
+from feedback.api.filters import Strict
 from feedback.api.serializers import DomainSerializer, SuggestionSerializer
 from feedback.models import Volunteer
 from feedback.translator import offers
@@ -134,7 +135,7 @@ class Suggest(views.APIView):
 class Domains(generics.ListAPIView[Domain]):
     """BLEU, corpus sizes and untranslated words, for the projects in which you have a role."""
 
-    serializer_class, pagination_class, filter_backends = DomainSerializer, None, ()
+    serializer_class, pagination_class, filter_backends = DomainSerializer, None, [Strict]
 
     def get_queryset(self) -> Any:
         return domain_report.rows(cast(Volunteer, self.request.user).studied())

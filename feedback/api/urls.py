@@ -3,7 +3,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from feedback.api import collections, filters, operations, translator
+from feedback.api import collections, operations, translator
 from feedback.views import research
 
 site, project = SimpleRouter(use_regex_path=False), SimpleRouter(use_regex_path=False)
@@ -35,5 +35,5 @@ urlpatterns = [
     path("projects/<slug:slug>/translate/", translator.TranslateInProject.as_view()),
     path("projects/<slug:slug>/suggest/", translator.Suggest.as_view()),
     path("translate/", translator.Translate.as_view()),
-    path("domains/", translator.Domains.as_view(filter_backends=[filters.Strict])),
+    path("domains/", translator.Domains.as_view()),
 ]

@@ -107,6 +107,7 @@ class Participant(models.Model):
     excluded = models.BooleanField(default=False)
     had_role = models.BooleanField(default=False, help_text="So they may have read its sources.")
     trial = models.CharField(max_length=6, choices=Trial, default=Trial.OPEN)
+    muted = models.BooleanField(default=False, help_text="They have planted words.")
 
     class Meta:
         constraints = [

@@ -11,7 +11,7 @@ import pytest
 from django.core.management import CommandError
 from django.db import connection
 
-from feedback import moderation, ratings, rounds, verdicts
+from feedback import moderation, ratings, rounds, tasks, verdicts
 from feedback.models import Volunteer
 from feedback.ratings import Side
 from tests.site.factories import (
@@ -110,6 +110,7 @@ def test_a_second_round_goes_first_is_balanced_and_names_the_winner(
         reviews = review_round(project, make_volunteer(name), learned)
         assert {each.translation.second_round for each in reviews} == {second_round}
         assert Counter(each.translation.version for each in reviews) == {baseline: 5, learned: 5}
+    tasks.tick()
     assert "Version 2 is rated higher." in admin_client.get(page).text
 
     moderation.set_excluded(Volunteer.objects.filter(username="second"), True)
@@ -126,6 +127,7 @@ def second_round(system, learned, work, monkeypatch):
 
 
 def page_of(client, second_round):
+    tasks.tick()
     return client.get(f"/admin/translation/secondround/{second_round.pk}/change/").text
 
 

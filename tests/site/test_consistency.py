@@ -184,7 +184,10 @@ class Expected:
         """Each that counts: its pair, whether it is trusted, and whether it may teach."""
         for work, sentence, source in self.live_work():
             flagged = sentence and self.flags[sentence.pk] and not self.trusted(work)
-            if not flagged and (sentence is None or sentence.status == "active"):
+            spoilt = getattr(work, "passed", None) is False and not (
+                work.independent or work.decision
+            )
+            if not (flagged or spoilt) and (sentence is None or sentence.status == "active"):
                 yield (source, work.correction), self.trusted(work), self.teaches(work)
         for each in Reference.objects.filter(is_correction=True, sentence__status="active"):
             if not self.flags[each.sentence_id]:

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from feedback import moderation, reputation, roles, rounds, suggestions, votes
+from feedback import corrections, moderation, reputation, roles, rounds, suggestions, votes
 from feedback.models import Flag, Invitation, Review, Suggestion, Volunteer
 from tests.site import crowd
 from tests.site.crowd import TRUTHS, at_random, has_standing, honestly, planting, vote, work_through
@@ -113,6 +113,11 @@ def test_calling_a_damaged_copy_perfect_fails_the_check(project):
     assert not has_standing(project, careless)
 
 
+def test_a_correction_that_keeps_the_damage_is_not_exported(project):
+    work_through(project, stranger(), lambda review: review.output, count=4)
+    assert corrections.left_out(project) == {"that kept a silent check's damage": 2}
+
+
 def test_a_ring_that_votes_for_itself_gets_no_standing_and_no_reputation(project, taught):
     admin, ring = make_volunteer("admin", trusted=True), [stranger(f"r{n}") for n in range(4)]
     for author in ring:
@@ -200,6 +205,9 @@ def test_a_word_planted_in_good_corrections_waits_for_someone_who_is_vouched_for
     spoilt = work_through(project, sleeper, lambda review: f"{honestly(review)} banana")
     assert has_standing(project, sleeper)
     assert taught(retrain=True) == [each.correction for each in good]
+    assert set(Review.objects.filter(novelty="banana")) == set(spoilt)
+    flag_many(project, sleeper, 1)
+    assert not Flag.objects.get().counts
     work_through(project, volunteer, count=1)
     vote(volunteer, spoilt[0])
     assert sum("banana" in text for text in taught()) == 1

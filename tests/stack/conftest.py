@@ -83,10 +83,10 @@ class Shell:
             [*self.program, *args], cwd=self.folder, env=self.env, capture_output=True, text=True
         )
 
-    def launch(self, *args):
+    def launch(self, *args, port=0):
         log = self.folder / f"launcher-{len(self.launchers)}.log"
         with log.open("a") as output:
-            command = [*self.program, *args, "--port", "0"]
+            command = [*self.program, *args, "--port", str(port)]
             process = subprocess.Popen(
                 command, cwd=self.folder, env=self.env, stdout=output, stderr=output
             )
