@@ -16,6 +16,7 @@ from translation.engine.folds import assign_folds
 from translation.engine.output import Output
 from translation.engine.post_editing.editor import PostEditor
 from translation.engine.post_editing.learning import learn
+from translation.engine.post_editing.validation import validated
 
 SIZES = (50, 200, 1000, 3000, 7000)
 _HEADER = (
@@ -27,14 +28,22 @@ _HEADER = (
 
 def run(space: Workspace) -> None:
     train, dev, test = (_post_edits(space.data, part) for part in ("train", "dev", "test"))
-    rows = []
+    rows, checked = [], []
     for size in SIZES:
         # The file is in the order of its reviewers' work, so its beginning is no fair sample.
         sample = sorted(random.Random(0).sample(range(len(train)), size))
         editor = learn([train[i] for i in sample])
         for name, part in (("dev", dev), ("test", test)):
             rows.append((size, len(editor), name, *_effect(part, _edited(editor, part))))
+        own = [train[i] for i in sample]
+        nine_tenths = learn([example for i, example in enumerate(own) if i % 10])
+        for name, kept in (
+            ("dev", validated(editor, dev)),
+            ("a tenth", validated(nine_tenths, own[::10])),
+        ):
+            checked.append((size, len(kept), name, *_effect(test, _edited(kept, test))))
     table("Post-editing ro-en", ("Corrections", "Rules", "Part", *_HEADER), rows)
+    table("On test, as the site serves it", ("Corrections", "Rules", "Held out", *_HEADER), checked)
 
     rows = [
         ("ro-en train", *_cross_validated(train)),

@@ -12,16 +12,14 @@ from translation.engine.post_editing.editor import PostEditor
 from translation.engine.post_editing.rules import Rule
 
 SIGNIFICANCE = 0.05
-HARM = 3  # a rule on its own must mend this many sentences for each that it spoils
+MARGIN = 3  # a rule on its own must mend this many sentences, and as many for each that it spoils
 _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 
 
 def validated(editor: PostEditor, held_out: Sequence[Example]) -> PostEditor:
     """All the rules if they are clearly better together, or else those that are better alone."""
-    better, worse = _outcomes(editor, held_out)
-    if _sign_test(better, worse) < SIGNIFICANCE:
+    if _sign_test(*_outcomes(editor, held_out)) < SIGNIFICANCE:
         return editor
-    least = 2 if worse else 1  # among rules that do harm, one success may be luck
     applying: dict[Rule, list[Example]] = {}
     for example in held_out:
         for rule in editor.applicable(example.source, example.draft):
@@ -29,7 +27,7 @@ def validated(editor: PostEditor, held_out: Sequence[Example]) -> PostEditor:
 
     def helps(rule: Rule) -> bool:
         mended, spoilt = _outcomes(editor.with_only([rule]), applying[rule])
-        return mended - HARM * spoilt >= least
+        return mended >= MARGIN * (1 + spoilt)
 
     return editor.with_only([rule for rule in editor.rules if rule in applying and helps(rule)])
 
