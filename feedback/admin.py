@@ -12,7 +12,7 @@ from django.utils.html import format_html
 
 from feedback import admin_community, admin_people, admin_ratings, moderation, standing  # noqa: F401
 from feedback.admin_contributors import yes_or_no
-from feedback.models import Contributor, Flag, Review, Suggestion
+from feedback.models import Contributor, Flag, Review, Suggestion, Volunteer
 from feedback.templatetags.sentences import changed_from
 from translation.admin_base import ReadOnlyAdmin, count, link, shortened
 from translation.admin_lists import ShortSighted
@@ -152,7 +152,9 @@ class ReviewAdmin(DecidingAdmin):
     ) -> tuple[QuerySet[Review], bool]:
         """One or the other, since a join makes a search of a million rows twice as slow."""
         if search_term.startswith("@"):
-            return queryset.filter(volunteer__username=search_term[1:].strip()), False
+            return queryset.filter(
+                volunteer__in=Volunteer.objects.named(search_term[1:].strip())
+            ), False
         return super().get_search_results(request, queryset, search_term)
 
     def has_change_permission(self, request: HttpRequest, obj: Review | None = None) -> bool:

@@ -26,7 +26,7 @@ MOSES_URL = EXTERNAL_MOSES_URL or "http://127.0.0.1:8080/RPC2"
 MOSES_LANGS = environment.language_pair("MOSES_LANGS")
 REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
 
-# Without a mail server nobody is asked for an address, and a curator hands out reset links.
+# Without a mail server nobody is asked for an address, and a superuser hands out reset links.
 EMAIL_URL = environment.address("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
 _email = environ.Env.email_url_config(EMAIL_URL or "dummymail://")
 vars().update(_email)

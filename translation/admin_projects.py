@@ -4,18 +4,19 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from translation import baselines, curation, jobs, versions
+from translation import baselines, changes, curation, jobs, versions
 from translation.admin_base import (
     count,
     reporting_mistakes,
 )
 from translation.admin_lists import ProjectAdminBase
 from translation.analysis.selection import RULES
+from translation.engine.errors import InputError
 from translation.models import Job, Project, Sentence, System, Translation, Upload
 
 
@@ -133,6 +134,15 @@ class ProjectAdmin(ProjectAdminBase):
             (reverse("domains"), "Domains"),
         ]
         return format_html_join(" · ", '<a href="{}">{}</a>', pages)
+
+    def delete_model(self, request: HttpRequest, obj: Project) -> None:
+        self.delete_queryset(request, Project.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
+        with changes.changing(queryset.values_list("pk", flat=True)):
+            if queryset.filter(Q(reviews__isnull=False) | Q(suggestions__isnull=False)).exists():
+                raise InputError("A volunteer has begun work in it, so it is not deleted.")
+            queryset.delete()
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts, where Django would load every row. Volunteers' work protects its project."""

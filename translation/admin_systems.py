@@ -82,11 +82,6 @@ class SystemAdminBase(ProjectAdminBase):
     def delete_model(self, request: HttpRequest, obj: System) -> None:
         imported_output.delete(obj)
 
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Django lets a list be filtered by any field, which would spell out an address."""
-        hidden = lookup.partition("__")[0] in _CONNECTION
-        return not hidden and super().lookup_allowed(lookup, value, request)
-
     def get_fields(self, request: HttpRequest, obj: System | None = None) -> Any:
         service = ["service", "model_name", *_CONNECTION * request.user.is_superuser]
         if obj is None:

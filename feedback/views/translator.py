@@ -15,6 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from feedback import standing
 from feedback.allowance import SpentError
 from feedback.translator import documents, offers
 from feedback.translator.forms import SuggestionForm, TranslateForm
@@ -86,5 +87,11 @@ def suggest(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect("translate")
     if form.errors and visitor.wants_fragment(request):
         status = HTTPStatus.BAD_REQUEST  # the only refusal that the script shows in place
-    context = {"form": form, "project": projects[slug], "licence": settings.LICENCE}
+    trusted = standing.of(projects[slug].pk, volunteer.pk).trusted
+    context = {
+        "form": form,
+        "project": projects[slug],
+        "licence": settings.LICENCE,
+        "trusted": trusted,
+    }
     return render(request, "feedback/suggestion.html", context, status=status)

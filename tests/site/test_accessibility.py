@@ -10,10 +10,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from feedback import rounds
-from feedback.models import Change, Effect, Review, Score
+from feedback.models import Change, Effect, Review, Score, Volunteer
 from feedback.practice import EXERCISES
 from feedback.scores import this_week
 from tests.browsing import PHONE, answer
+from tests.site import crowd
 from tests.site.factories import add_translated, begin, correct, make_volunteer
 from tests.site.translator_fixtures import open_to_all, stand_in
 from translation import dictionary
@@ -193,3 +194,33 @@ def test_the_first_page_is_light_and_all_our_own(page, live_server, leader):
     weight = sum(len(response.body()) for response in responses)  # before any compression
     print(f"{len(responses)} requests, {weight:,} bytes")
     assert weight < 50_000
+
+
+def test_a_silent_check_and_a_fresh_translation_can_be_done_in_a_browser(
+    page, live_server, audit, project, baseline, engine, work, client
+):
+    crowd.stock(project, engine, work)
+    newcomer = make_volunteer("newcomer", stranger=True)
+    client.force_login(newcomer)
+    cookie = {"name": "sessionid", "value": client.cookies["sessionid"].value}
+    page.context.add_cookies([{**cookie, "url": live_server.url}])
+    crowd.work_through(project, newcomer, lambda review: review.output, count=9)
+    check = begin(project, newcomer)
+    audit("check", f"/rounds/{check.round_id}/")
+    expect(page.locator("#translation")).to_have_text(check.damaged)
+    for key in "32":
+        answer(page, key)
+    page.fill("#correction", crowd.honestly(check))
+    answer(page, "Control+Enter")
+    expect(page.get_by_text("You are new here")).to_be_visible()
+    audit("newcomer")
+
+    Volunteer.objects.update(stranger=False)
+    crowd.work_through(project, newcomer, count=31)
+    afresh = begin(project, newcomer)
+    audit("afresh", f"/rounds/{afresh.round_id}/")
+    expect(page.get_by_text("Machine translation")).to_be_hidden()
+    page.fill("#correction", crowd.honestly(afresh))
+    answer(page, "Control+Enter")
+    afresh.refresh_from_db()
+    assert (afresh.kind, afresh.correction) == ("afresh", crowd.honestly(afresh))

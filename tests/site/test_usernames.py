@@ -6,7 +6,7 @@ from django.db import IntegrityError
 from django.test import Client
 
 from feedback.models import Membership, Volunteer
-from tests.site.factories import PASSWORD, make_volunteer
+from tests.site.factories import PASSWORD, add_translated, correct, make_volunteer
 from tests.site.test_accounts import sign_up
 
 SPELLINGS = [("AinoÄ", "ainoä"), ("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος"), ("aino", "ａｉｎｏ")]
@@ -84,3 +84,10 @@ def test_a_deactivated_account_is_told_so_and_stays_out(client):
     reply = client.post("/accounts/login/", {"login": "volunteer1", "password": PASSWORD})
     assert reply.url == "/accounts/inactive/"
     assert "_auth_user_id" not in client.session
+
+
+def test_the_search_for_someones_reviews_ignores_case(admin_client, project):
+    add_translated(project, 1)
+    review = correct(project, make_volunteer("äijä"))
+    found = admin_client.get("/admin/feedback/review/", {"q": "@ÄIJÄ"}).context["cl"].result_list
+    assert list(found) == [review]
