@@ -210,6 +210,9 @@ def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
     with transaction.atomic():
         author = _admit(round.project_id, round.volunteer_id)
         review = _locked(round, review_id)
+        if review.kind == Review.Kind.DAMAGED and review.step == Step.INTELLIGIBILITY:
+            _give_up(author, review, Step.SKIPPED)  # all that they have seen is our own damage
+            return False
         _, created = Flag.objects.get_or_create(
             sentence_id=review.sentence_id,
             volunteer_id=review.volunteer_id,

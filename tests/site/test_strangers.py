@@ -280,3 +280,11 @@ def test_the_ballot_leaves_out_the_work_of_those_who_have_failed(project, volunt
     (honest,) = work_through(project, stranger("honest"), count=1)
     work_through(project, stranger("script"), at_random)
     assert votes.ballot(project, volunteer) == [honest]
+
+
+def test_flagging_a_damaged_copy_is_no_mark_against_its_sentence(project):
+    newcomer = stranger()
+    work_through(project, newcomer, count=1)
+    flag_many(project, newcomer, 1)
+    assert newcomer.reviews.get(kind="damaged").step == "skipped"
+    assert not Flag.objects.exists()
