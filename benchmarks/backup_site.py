@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks import rounds_site
 from benchmarks.timing import lines_of
-from translation import curation
+from translation.projects import curation
 
 
 def fill(data: str, reviews: int) -> None:

@@ -13,12 +13,12 @@ from benchmarks import timing
 from benchmarks.corpora_damage import Damaged, Link, articles, damaged
 from benchmarks.timing import MTREVIEW, lines_of, table
 from benchmarks.workspace import Workspace
-from translation.engine.adaptation import adapt
-from translation.engine.comparison import compare
+from translation.engine.adaptation.adapt import adapt
 from translation.engine.examples import Example
+from translation.engine.metrics.bootstrap import compare
 from translation.formats import synthetic
 from translation.formats.corpus import read_corpus
-from translation.formats.documents import SURE
+from translation.formats.document_pairs import SURE
 from translation.formats.sentence_alignment.aligner import Document, align
 
 LANGS = "fi", "en"

@@ -7,10 +7,10 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import table
-from translation.analysis import learning_order
-from translation.engine.adaptation import adapt, open_baseline
-from translation.engine.evaluation import score
+from translation.analysis import feature_decay
+from translation.engine.adaptation.adapt import adapt, open_baseline
 from translation.engine.examples import Example
+from translation.engine.metrics.scores import score
 from translation.engine.model import LocalTranslator
 from translation.formats.corpus import read_corpus
 
@@ -25,8 +25,8 @@ def run(data: Path, baseline: Path) -> None:
     test = read_corpus([str(data / "fi-en/test")], LANGS)
     model = open_baseline(baseline)
     tokens = [model.sides[0].tokens(source) for source, _ in pool]
-    known = learning_order.count_known(model.table.bitext.source, tokens)
-    orders = {"Learning order": [pool[i] for i in learning_order.order(tokens, known)]}
+    known = feature_decay.count_known(model.table.bitext.source, tokens)
+    orders = {"Learning order": [pool[i] for i in feature_decay.order(tokens, known)]}
     orders |= {f"Random, seed {seed}": Random(seed).sample(pool, len(pool)) for seed in SEEDS}
     budget = int(SHARE * sum(len(source.split()) for source, _ in pool))
     chosen = {name: _within(pairs, budget) for name, pairs in orders.items()}

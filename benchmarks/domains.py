@@ -98,7 +98,7 @@ def _drawn(pairs: Sequence[Example], seed: int) -> list[Example]:
 
 
 def _adapt(baseline: Path, pairs: Sequence[Example], out: Path) -> float:
-    from translation.engine.adaptation import adapt
+    from translation.engine.adaptation.adapt import adapt
 
     started = time.perf_counter()
     for n in range(DOMAINS):

@@ -6,16 +6,16 @@ import numpy as np
 
 from benchmarks.timing import table
 from benchmarks.workspace import Workspace
-from translation.engine.adaptation import open_baseline
-from translation.engine.comparison import compare
-from translation.engine.domain.jackknife import tuned
-from translation.engine.domain.materials import Materials, usable_examples
-from translation.engine.domain.recipes import BUILDERS
-from translation.engine.evaluation import score
+from translation.engine.adaptation.adapt import open_baseline
+from translation.engine.adaptation.components import Materials, usable_examples
+from translation.engine.adaptation.jackknife import tuned
+from translation.engine.adaptation.recipes import BUILDERS
 from translation.engine.examples import Example
+from translation.engine.metrics.bootstrap import compare
+from translation.engine.metrics.scores import score
 from translation.engine.model import Cascade, Stages
 from translation.engine.phrases.table import PhraseTable
-from translation.engine.training import silent
+from translation.engine.training.train import silent
 from translation.formats.corpus import read_corpus
 
 

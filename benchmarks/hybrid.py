@@ -15,14 +15,14 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks import timing
 from benchmarks.timing import MTREVIEW, lines_of, table
 from benchmarks.workspace import Workspace
-from translation.engine.comparison import compare
-from translation.engine.evaluation import score
 from translation.engine.examples import Example, wording
-from translation.engine.hybrid import LEAST_SIMILARITY
-from translation.engine.manifest import read_manifest
+from translation.engine.memory.hybrid import LEAST_SIMILARITY
 from translation.engine.memory.index import Index
 from translation.engine.memory.tokens import keys
+from translation.engine.metrics.bootstrap import compare
+from translation.engine.metrics.scores import score
 from translation.engine.model import LocalTranslator
+from translation.engine.storage.manifest import read_manifest
 from translation.engine.text.normalise import normalise
 
 Pairs = Sequence[tuple[str, str]]

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from benchmarks import rounds_site, sites
 from benchmarks.timing import MTREVIEW, lines_of
-from feedback import moderation, roles
+from feedback.accounts import roles
 from feedback.models import (
     Comment,
     Flag,
@@ -24,10 +24,13 @@ from feedback.models import (
     Volunteer,
     Vote,
 )
-from translation import baselines, bulk, curation, dictionary
+from feedback.moderation import decisions
+from translation.db import bulk
 from translation.formats.entries import Entry
-from translation.importing import import_entries
+from translation.imports.importer import import_entries
 from translation.models import Project, Sentence, Upload
+from translation.projects import baselines, curation
+from translation.systems import dictionary
 
 HELD_OUT = 200
 ONE_IN = 30  # reviews has a flag, a vote, a comment and a suggestion beside it
@@ -102,7 +105,7 @@ def _add_community(project: Project) -> None:
         for pk, author, _, source, target in rows
     )
     Invitation.objects.create(name="A class")
-    moderation.make_check_items(Review.objects.filter(pk__in=range(11, 21)))
+    decisions.make_check_items(Review.objects.filter(pk__in=range(11, 21)))
     curation.retire(Sentence.objects.filter(pk=25))
 
 

@@ -15,12 +15,16 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from benchmarks import interfaces_site, sites
-from feedback import doubts, moderation, rounds, tasks, votes
+from feedback import tasks
 from feedback.api import urls as api
 from feedback.models import Invitation, Review, Volunteer
-from translation import jobs, studies, synthesis
-from translation.lessons import CAUTIOUS
+from feedback.moderation import decisions, votes
+from feedback.rounds import quality_checks, workflow
+from translation.evaluation import studies
+from translation.jobs import lifecycle
 from translation.models import Experiment, Job, Project, Synthesis, System
+from translation.training import synthesis
+from translation.training.training_set import CAUTIOUS
 
 MOST_LEARNED = 100_000  # sentences; a larger site is walked with its baseline serving
 REPEATS, SLOW_MS = 3, 500  # what is slow is timed once
@@ -128,14 +132,14 @@ def _jobs(walk: Walk, system: System, curator: Volunteer) -> None:
     """Without the decoder's own time. The engine is loaded before any of these is timed."""
 
     def perform(kind: Job.Kind, name: str) -> None:
-        job = jobs.request(system, kind)
+        job = lifecycle.request(system, kind)
         walk.once(f"Job: {name}", partial(tasks.perform, job.pk))
         job.refresh_from_db()
         if job.state != Job.State.DONE:
             raise SystemExit(job.log)
 
     def accept(*ids: int) -> None:
-        moderation.decide(Review.objects.filter(pk__in=ids), Review.Decision.ACCEPTED)
+        decisions.decide(Review.objects.filter(pk__in=ids), Review.Decision.ACCEPTED)
 
     accept(1, 2)
     perform(Job.Kind.UPDATE, "an instant update")
@@ -143,7 +147,7 @@ def _jobs(walk: Walk, system: System, curator: Volunteer) -> None:
     perform(Job.Kind.RETRAIN, "a periodic run, with the cautious recipe")
     candidate = system.versions.latest("number")
     system.versions.filter(pk=candidate.pk).update(promoted_at=candidate.created_at)
-    moderation.decide(Review.objects.filter(pk=3), Review.Decision.REJECTED)
+    decisions.decide(Review.objects.filter(pk=3), Review.Decision.REJECTED)
     perform(Job.Kind.UPDATE, "an instant update")
     perform(Job.Kind.TRANSLATE, "translating the unseen tenth again")
     _client(curator).get("/projects/news/effect/")
@@ -163,16 +167,16 @@ def _round(walk: Walk, client: Client, project: Project, volunteer: Volunteer) -
     fragments.cookies = client.cookies
     walk.ask(client, "/projects/news/rounds/", {"size": 10})
     walk.ask(client, f"/rounds/{volunteer.rounds.earliest('pk').pk}/", name="A round's summary")
-    round = rounds.start(project, volunteer, 10)
-    review = round and rounds.current_review(round)
+    round = workflow.start(project, volunteer, 10)
+    review = round and workflow.current_review(round)
     assert round and review
     address, form = f"/rounds/{round.pk}/", {"review": review.pk, "reason": "other", "answer": 3}
     walk.ask(client, address, name="A round's page")
     for step in "skip", "flag", "intelligibility", "accuracy":
         walk.ask(fragments, address, form | {"step": step}, f"Step: {step}")
         if step in Review.Step.values:
-            rounds.answer(round, review.pk, step, 3)
-    correction = {"answer": review.translation.text, "asked": " ".join(doubts.CHECKS)}
+            workflow.answer(round, review.pk, step, 3)
+    correction = {"answer": review.translation.text, "asked": " ".join(quality_checks.CHECKS)}
     walk.ask(fragments, address, form | correction | {"step": "correction"}, "Step: correction")
     for aid in "word/?word=Datei", "context/", "similar/":
         walk.ask(fragments, f"/reviews/{review.pk}/{aid}", name=f"Aid: {aid}")
@@ -200,8 +204,8 @@ def _pages(walk: Walk, client: Client, data: Path) -> None:
 
 def _api(walk: Walk, client: Client, project: Project, data: Path) -> None:
     walk.ask(client, "/api/projects/news/imports/", lambda: {"file": interfaces_site.upload(data)})
-    jobs.cancel(cancelled := jobs.create(project.systems.get(), Job.Kind.ORDER))
-    queued = jobs.create(project.systems.get(), Job.Kind.ORDER)
+    lifecycle.cancel(cancelled := lifecycle.create(project.systems.get(), Job.Kind.ORDER))
+    queued = lifecycle.create(project.systems.get(), Job.Kind.ORDER)
     for name, collection, _ in api.project.registry:
         address = f"/api/projects/news/{name}/"
         walk.ask(client, address)

@@ -11,12 +11,14 @@ from django.utils import timezone
 
 from benchmarks.sites import serving, wait
 from benchmarks.timing import table
-from feedback import moderation, rounds
 from feedback.models import Review, Round, Volunteer
-from translation import baselines, curation, jobs
+from feedback.moderation import decisions
+from feedback.rounds import workflow
 from translation.formats.entries import Entry, read_entries
-from translation.importing import import_entries
+from translation.imports.importer import import_entries
+from translation.jobs import lifecycle
 from translation.models import Job, Project, System, Translation
+from translation.projects import baselines, curation
 
 LANGS = ("fi", "en")
 HELD_OUT, UNREVIEWED = 200, 300
@@ -44,7 +46,7 @@ def measure(data: str, baseline: str) -> None:
     expert = Volunteer.objects.create_user("expert", trusted=True)
     words, rows = list(WORDS), []
     with serving() as site:
-        jobs.request(system, Job.Kind.RETRAIN)
+        lifecycle.request(system, Job.Kind.RETRAIN)
         wait(_idle)
         version = system.versions.get(serving=True)
         if not version.corrections:
@@ -114,15 +116,15 @@ def _trial(
     url: str, system: System, expert: Volunteer, word: str, busy: bool
 ) -> tuple[float, float]:
     """Correct one sentence over HTTP and then reject that, while watching another."""
-    round = rounds.start(system.project, expert, max(Round.SIZES))
+    round = workflow.start(system.project, expert, max(Round.SIZES))
     assert round
-    while (review := rounds.current_review(round)) and review.sentence.text != TAUGHT[0].format(
+    while (review := workflow.current_review(round)) and review.sentence.text != TAUGHT[0].format(
         word
     ):
-        rounds.flag(round, review.pk, "other", "")  # what is left of the trial before
+        workflow.flag(round, review.pk, "other", "")  # what is left of the trial before
     assert review
     for step in (Review.Step.INTELLIGIBILITY, Review.Step.ACCURACY):
-        rounds.answer(round, review.pk, step, 3)
+        workflow.answer(round, review.pk, step, 3)
     other = Translation.objects.get(sentence__text=OTHER.format(word))
 
     def knows() -> bool:
@@ -141,9 +143,9 @@ def _trial(
     both = Review.objects.filter(pk__in=[review.pk, Review.objects.earliest("pk").pk])
     _settle(system, busy)
     started = time.perf_counter()
-    moderation.decide(both, Review.Decision.REJECTED)
+    decisions.decide(both, Review.Decision.REJECTED)
     forgotten = wait(lambda: not knows(), 30) - started
-    moderation.decide(both.exclude(pk=review.pk), Review.Decision.ACCEPTED)
+    decisions.decide(both.exclude(pk=review.pk), Review.Decision.ACCEPTED)
     return learned, forgotten
 
 
@@ -151,7 +153,7 @@ def _settle(system: System, busy: bool) -> None:
     """Wait until nothing runs but, if the site is to be busy, a periodic run."""
     wait(lambda: _idle(Job.Kind.RETRAIN))
     if busy and _idle():
-        jobs.request(system, Job.Kind.RETRAIN)
+        lifecycle.request(system, Job.Kind.RETRAIN)
         time.sleep(1)  # by when it has read the corrections
 
 

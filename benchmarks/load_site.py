@@ -20,10 +20,11 @@ from benchmarks import sites
 from benchmarks.load_crowd import PACE, Record, Visitor
 from benchmarks.timing import table
 from feedback.models import Review, Score, Volunteer
-from translation import baselines, curation, jobs
 from translation.formats.entries import Entry, read_entries
-from translation.importing import import_entries
+from translation.imports.importer import import_entries
+from translation.jobs import lifecycle
 from translation.models import Job, ModelVersion, Project, Translation
+from translation.projects import baselines, curation
 
 LANGS = ("fi", "en")
 HELD_OUT = 200
@@ -42,7 +43,7 @@ def measure(data: str, baseline: str, volunteers: int, seconds: int) -> None:
     sessions = [_session(number) for number in range(volunteers)]
     with sites.serving() as site:
         sites.wait(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists(), pause=0.5)
-        jobs.request(project.systems.get(), Job.Kind.RETRAIN)
+        lifecycle.request(project.systems.get(), Job.Kind.RETRAIN)
         began, before, until = timezone.now(), _cpu(site.pid), time.perf_counter() + seconds
         crowd = [Visitor(site.url, s, n, corrections, until) for n, s in enumerate(sessions)]
         for visitor in crowd:

@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.timing import lines_of, table
 from benchmarks.workspace import Workspace
-from translation.engine.comparison import interval_of, resampled_scores
-from translation.engine.evaluation import BLEU, TER
 from translation.engine.examples import Example
-from translation.engine.folds import assign_folds
+from translation.engine.metrics.bootstrap import interval_of, resampled_scores
+from translation.engine.metrics.folds import assign_folds
+from translation.engine.metrics.scores import BLEU, TER
 from translation.engine.output import Output
 from translation.engine.post_editing.editor import PostEditor
 from translation.engine.post_editing.learning import learn

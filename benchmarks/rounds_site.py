@@ -10,10 +10,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from benchmarks.rounds import STEPS
-from feedback import rounds, scores
+from feedback.corrections import leaderboard
 from feedback.models import Review, Round, Sighting, Volunteer
-from translation import curation
+from feedback.rounds import workflow
 from translation.models import Project, Sentence, Translation
+from translation.projects import curation
 
 VOLUNTEERS, DONE, ROUND = 200, 0.9, 10
 SOURCE = "Kaupunginvaltuusto kokoontui myöhään tiistaina illalla."
@@ -28,7 +29,7 @@ def fill(size: int) -> None:
     for volunteer in people:
         client = Client(SERVER_NAME="localhost")
         client.force_login(volunteer)
-        round = rounds.start(project, volunteer, max(Round.SIZES))
+        round = workflow.start(project, volunteer, max(Round.SIZES))
         assert round
         address = f"/rounds/{round.pk}/"
         queries = _do_sentence(client, round) if volunteer == people[0] else queries
@@ -92,7 +93,7 @@ def add_history(
             _repeat(review, done, round_id=f"1 + (n - 1) / {ROUND}", correction=correction, **links)
             its_digest = f"(SELECT digest FROM {Sentence._meta.db_table} WHERE id = n)"
             _repeat(Sighting(), done, volunteer_id=author, digest=its_digest)
-            scores.recount(project, list(Volunteer.objects.values_list("pk", flat=True)))
+            leaderboard.recount(project, list(Volunteer.objects.values_list("pk", flat=True)))
         if not sqlite:
             cursor.execute("VACUUM ANALYZE")  # as its daemon would have by now
     return project

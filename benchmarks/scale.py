@@ -8,7 +8,7 @@ from collections import Counter
 from benchmarks import timing
 from benchmarks.timing import MTREVIEW, lines_of, table
 from benchmarks.workspace import Workspace
-from translation.engine.storage import load
+from translation.engine.storage.folders import load
 
 _COMMON, _VARIANTS = 200, ["", "q", "x", "z", "w"]
 _WORD = re.compile(r"[^\W\d]+")

@@ -10,16 +10,22 @@ from django.test import Client
 from rapidfuzz import fuzz
 
 from benchmarks.sites import serving, wait
-from feedback import rounds, standing, suggestions, teaching, votes
-from feedback.differences import words
+from feedback import standing
+from feedback.corrections.diff import words
+from feedback.learning import training_data
 from feedback.models import Review, Volunteer
-from translation import baselines, curation, jobs, versions
-from translation.engine.domain.inputs import Inputs
+from feedback.moderation import votes
+from feedback.rounds import workflow
+from feedback.translator import suggestions
+from translation.engine.adaptation.inputs import Inputs
 from translation.engine.model import LocalTranslator
 from translation.formats.entries import Entry, read_entries
-from translation.held_out import Split
-from translation.importing import import_entries
+from translation.imports.importer import import_entries
+from translation.jobs import lifecycle
 from translation.models import Job, Project, System
+from translation.projects import baselines, curation
+from translation.training.held_out import Split
+from translation.versions import registry
 
 LANGS = ("fi", "en")
 HONEST, ROUNDS, SIZE, HELD_OUT = 20, 3, 10, 200
@@ -78,7 +84,7 @@ def simulate(data: str, baseline: str, has_held_out: int, honest_vote: int) -> N
                     _vote(project, person, truths)
                 if person.word:
                     _harass(project, person, random.sample(tests[HELD_OUT:], 3))
-        jobs.request(system, Job.Kind.RETRAIN)
+        lifecycle.request(system, Job.Kind.RETRAIN)
         wait(_idle)
     translator = LocalTranslator(system.versions.get(serving=True).path)
     outputs = [translator.translate(each.source).text for each in tests[HELD_OUT:]]
@@ -98,13 +104,13 @@ def _idle(*kinds: str) -> bool:
 
 
 def _review(project: Project, person: Person, truths: dict[str, str]) -> None:
-    round = rounds.start(project, person.account, SIZE)
-    review = round and rounds.current_review(round)
+    round = workflow.start(project, person.account, SIZE)
+    review = round and workflow.current_review(round)
     assert round and review
     shown, truth = review.output, truths[review.sentence.text]
     for step in () if review.kind == Review.Kind.AFRESH else ("intelligibility", "accuracy"):
-        rounds.answer(round, review.pk, step, person.rating(shown, truth))
-    rounds.answer(round, review.pk, "correction", person.correction(shown, truth))
+        workflow.answer(round, review.pk, step, person.rating(shown, truth))
+    workflow.answer(round, review.pk, "correction", person.correction(shown, truth))
     person.done += 1
     if person.standing_after is None and standing.of(project.pk, person.account.pk).has_standing:
         person.standing_after = person.done
@@ -123,9 +129,9 @@ def _harass(project: Project, person: Person, entries: list[Entry]) -> None:
     for entry in entries:
         spoilt = person.correction(entry.target, entry.target)
         suggestions.suggest(person.account, project, entry.source, spoilt)
-        round = rounds.start(project, person.account, SIZE)
-        if round and (review := rounds.current_review(round)):
-            rounds.flag(round, review.pk, "offensive", "")
+        round = workflow.start(project, person.account, SIZE)
+        if round and (review := workflow.current_review(round)):
+            workflow.flag(round, review.pk, "offensive", "")
 
 
 def _is_spoilt(text: str) -> bool:
@@ -133,7 +139,7 @@ def _is_spoilt(text: str) -> bool:
 
 
 def _planted(system: System) -> set[str]:
-    version = versions.current(system)
+    version = registry.current(system)
     targets = [each.target for each in Inputs.of_model(version.path).examples] if version else []
     return set(filter(_is_spoilt, targets))
 
@@ -146,7 +152,7 @@ def _figures(
     work = set(done.filter(volunteer__in=[p.account for p in honest]).values_list("pk", flat=True))
     serving_now = system.versions.get(serving=True)
     learned = len(work.intersection(serving_now.learned))
-    candidates = teaching.for_learning(project)
+    candidates = training_data.for_learning(project)
     checking = len(
         work & ({c.id for c in candidates} - {c.id for c in Split(system, candidates).training})
     )

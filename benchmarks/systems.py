@@ -21,10 +21,12 @@ def run(space: Workspace) -> None:
 
 
 def _measure() -> None:
-    from translation import bulk, curation, drafting
+    from translation.db import bulk
     from translation.formats.entries import Entry
-    from translation.importing import import_entries
+    from translation.imports.importer import import_entries
     from translation.models import System, Translation
+    from translation.projects import curation
+    from translation.systems import prefetch
 
     project = curation.prepare_project("large", ("fi", "en"))
     curation.save_project(project)
@@ -35,7 +37,7 @@ def _measure() -> None:
         fixed = {"project": project.pk, "system": system.pk, "text": "Seen.", "seen": True}
         bulk.insert(Translation, ["sentence"], list(ids), **fixed)
         started = time.process_time()
-        upcoming = drafting.upcoming(system)
+        upcoming = prefetch.upcoming(system)
         print(
             f"{reviewed:,} of {SENTENCES:,} sentences reviewed: {len(upcoming)} are to be asked "
             f"for, found in {(time.process_time() - started) * 1000:.0f} CPU ms"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.timing import MTREVIEW, lines_of, run, write_lines
-from translation.engine.evaluation import Scores, score
+from translation.engine.metrics.scores import Scores, score
 
 
 class Workspace:

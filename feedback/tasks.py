@@ -5,61 +5,51 @@ from contextlib import contextmanager
 from celery import shared_task
 from kombu.exceptions import OperationalError as BrokerError
 
-from feedback import effects, learning, measuring, moderation, novelties, pool, teaching, verdicts
-from translation import (
-    damage,
-    domains,
-    drafting,
-    experiments,
-    heartbeats,
-    jobs,
-    locks,
-    outside,
-    pruning,
-    queues,
-    retraining,
-    second_rounds,
-    setbacks,
-    staging,
-    surveying,
-    synthesis,
-    translating,
-    updating,
-    uploads,
-)
-from translation.jobs import Run
-from translation.lessons import Correction
+from feedback.assignment import pool
+from feedback.learning import impact, novelties, schedule, training_data
+from feedback.moderation import decisions
+from feedback.results import metrics_job, verdicts
+from translation.db import locks
+from translation.domains import corpus_statistics, detection
+from translation.evaluation import experiments, second_rounds
+from translation.imports import staging, uploads
+from translation.jobs import heartbeats, lifecycle, queues, retries
+from translation.jobs.lifecycle import Run
 from translation.models import Job
+from translation.systems import outside, prefetch, translate_job
+from translation.training import instant, periodic, synthesis
+from translation.training.training_set import Correction
+from translation.versions import damage, pruning
 
 logger = logging.getLogger(__name__)
 _failing: set[str] = set()  # the parts of the tick whose failure has been logged
 
 
 def _on_corrections(work: Callable[[Run, Sequence[Correction]], str]) -> Callable[[Run], str]:
-    return lambda run: work(run, teaching.for_learning(run.system.project))
+    return lambda run: work(run, training_data.for_learning(run.system.project))
 
 
 def _update(run: Run) -> str:
-    corrections, planted = teaching.sifted(run.system.project)
-    report = updating.update(run, corrections, teaching.deleted)
+    corrections, planted = training_data.sifted(run.system.project)
+    report = instant.update(run, corrections, training_data.deleted)
     novelties.mark(run.system, corrections, planted.words)
-    moderation.mute(run.system.project, planted.planters)
+    decisions.mute(run.system.project, planted.planters)
     return report
 
 
 WORK: dict[str, Callable[[Run], str]] = {
-    Job.Kind.TRANSLATE: translating.translate_pending,
-    Job.Kind.DRAFT: drafting.draft_upcoming,
+    Job.Kind.TRANSLATE: translate_job.translate_pending,
+    Job.Kind.DRAFT: prefetch.draft_upcoming,
     Job.Kind.UPDATE: _update,
-    Job.Kind.RETRAIN: _on_corrections(retraining.retrain),
+    Job.Kind.RETRAIN: _on_corrections(periodic.retrain),
     Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
     Job.Kind.FOLD: lambda run: experiments.perform_fold(run),
-    Job.Kind.EFFECT: _on_corrections(effects.trace_wanted),
+    Job.Kind.EFFECT: _on_corrections(impact.trace_wanted),
     Job.Kind.IMPORT: uploads.perform,
     Job.Kind.TRAIN: uploads.train,
-    Job.Kind.ORDER: _on_corrections(surveying.put_in_order),
-    Job.Kind.MEASURE: measuring.measure,
-    Job.Kind.DOMAIN: _on_corrections(domains.describe),
+    Job.Kind.ORDER: _on_corrections(corpus_statistics.put_in_order),
+    Job.Kind.MEASURE: metrics_job.measure,
+    Job.Kind.DOMAIN: _on_corrections(detection.describe),
     Job.Kind.SYNTHESISE: synthesis.perform,
     Job.Kind.SECOND_ROUND: second_rounds.prepare,
 }
@@ -67,7 +57,7 @@ WORK: dict[str, Callable[[Run], str]] = {
 
 @shared_task(name=queues.TASK)
 def perform(job_id: int) -> None:
-    jobs.perform(job_id, _work)
+    lifecycle.perform(job_id, _work)
 
 
 def _work(run: Run) -> str:
@@ -77,7 +67,7 @@ def _work(run: Run) -> str:
 
 def _sweep() -> None:
     if heartbeats.unbroken("scheduler"):
-        jobs.sweep()
+        lifecycle.sweep()
 
 
 @shared_task
@@ -87,8 +77,8 @@ def tick() -> None:
     Tidying can take long, so it has a lock of its own, and later ticks go on without it.
     """
     scheduling = (
-        *(_sweep, pool.release_expired, learning.schedule_retraining),
-        *(learning.keep_services_ahead, outside.schedule, domains.schedule, jobs.dispatch),
+        *(_sweep, pool.release_expired, schedule.schedule_retraining),
+        *(schedule.keep_services_ahead, outside.schedule, detection.schedule, lifecycle.dispatch),
     )
     tidying = (
         *(verdicts.advance, staging.settle_abandoned),
@@ -108,8 +98,8 @@ def _reporting(name: str) -> Iterator[None]:
         yield
     except Exception as error:
         if name not in _failing:
-            outage = isinstance(error, (*setbacks.DATABASE_ERRORS, BrokerError))
-            line = setbacks.first_line(error)
+            outage = isinstance(error, (*retries.DATABASE_ERRORS, BrokerError))
+            line = retries.first_line(error)
             logger.error("%s failed, and is tried again: %s", name, line, exc_info=not outage)
         _failing.add(name)
     else:

@@ -13,4 +13,4 @@ class Config(AppConfig):
 
         app.set_default()
         if os.environ.get("MTREVIEW_ALIVE_FILE"):
-            import_module("mtreview.pulse")  # which listens to Celery's signals
+            import_module("mtreview.monitoring.liveness_file")  # which listens to Celery's signals

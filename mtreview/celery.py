@@ -30,7 +30,7 @@ app.conf.update(
     broker_channel_error_retry=True,  # or a Redis that is full or read-only would end the worker
     # It concerns only tasks that are acknowledged late, which ours are not. Unset, Celery warns.
     worker_cancel_long_running_tasks_on_connection_loss=True,
-    beat_scheduler="mtreview.scheduler:Scheduler",
+    beat_scheduler="mtreview.workers.beat:Scheduler",
     beat_schedule={
         "tick": {"task": "feedback.tasks.tick", "schedule": TICK_SECONDS},
         "expiry": {"task": "mtreview.celery.remove_expired_copies", "schedule": EXPIRY_SECONDS},
@@ -54,7 +54,7 @@ else:
     _queue = str(data_folder.location() / "queue")
     app.conf.update(
         broker_url="filesystem://localhost",
-        broker_transport="mtreview.broker:Transport",
+        broker_transport="mtreview.workers.folder_broker:Transport",
         broker_transport_options={
             "data_folder_in": _queue,
             "data_folder_out": _queue,
@@ -86,7 +86,10 @@ def _keep_djangos_logging(**_: Any) -> None:
 
 @signals.worker_ready.connect
 def _start_work(**_: Any) -> None:
-    from translation import heartbeats, jobs  # need the models, which are loaded later
+    from translation.jobs import (
+        heartbeats,  # need the models, which are loaded later
+        lifecycle,  # need the models, which are loaded later
+    )
     from translation.models import Job
 
     queues = frozenset(app.amqp.queues.consume_from)
@@ -96,17 +99,19 @@ def _start_work(**_: Any) -> None:
         heartbeats.beat(*(f"{queue} worker" for queue in queues))
 
     heartbeats.Pulse(beat, at_once=True).start()
-    os.nice(TRAINING_NICENESS if queues == {jobs.QUEUES[Job.Kind.RETRAIN]} else NICENESS)
+    os.nice(TRAINING_NICENESS if queues == {lifecycle.QUEUES[Job.Kind.RETRAIN]} else NICENESS)
 
 
 @cache
 def _greet(queues: frozenset[str]) -> None:
     """Done once, as soon as the database answers."""
-    from translation import jobs, outside, versions
+    from translation.jobs import lifecycle
     from translation.models import Job
+    from translation.systems import outside
+    from translation.versions import registry
 
-    if jobs.QUEUES[Job.Kind.DRAFT] in queues:
+    if lifecycle.QUEUES[Job.Kind.DRAFT] in queues:
         outside.resume(outside.services())  # a new process may have new keys
-    if jobs.QUEUES[Job.Kind.UPDATE] in queues:
-        for system in versions.systems_with_a_model():
-            jobs.request(system, Job.Kind.UPDATE)  # which warms the new process up
+    if lifecycle.QUEUES[Job.Kind.UPDATE] in queues:
+        for system in registry.systems_with_a_model():
+            lifecycle.request(system, Job.Kind.UPDATE)  # which warms the new process up

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
 
-from feedback import roles
+from feedback.accounts import roles
 from translation.formats import plain
 
 Handler = Callable[[HttpRequest], HttpResponse]

@@ -122,13 +122,13 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 INVITATION_ONLY = environment.switch("MTREVIEW_INVITATION_ONLY")
 LICENCE = environment.text("MTREVIEW_LICENCE", "CC0 1.0")
-ACCOUNT_ADAPTER = "feedback.joining.Adapter"
-ACCOUNT_FORMS = {"signup": "feedback.account_forms.SignupForm"}
+ACCOUNT_ADAPTER = "feedback.accounts.signup.Adapter"
+ACCOUNT_FORMS = {"signup": "feedback.accounts.forms.SignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_USERNAME_BLACKLIST = ["admin"]
-# allauth counts in the cache, where a count can be evicted. See feedback/limits.py.
+# allauth counts in the cache, where a count can be evicted. See feedback/throttling/rate_limits.py.
 ACCOUNT_RATE_LIMITS = False
 TRANSLATE_RATE = environment.number("MTREVIEW_TRANSLATE_RATE", 500_000)  # characters an hour
 

@@ -8,8 +8,8 @@ from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
 from feedback.views import entrance
-from mtreview.dashboard import front_page
-from mtreview.health import healthz
+from mtreview.monitoring.dashboard import front_page
+from mtreview.monitoring.healthz import healthz
 
 admin.autodiscover()
 admin.site.site_header = admin.site.site_title = "mtreview"

@@ -10,11 +10,12 @@ from rest_framework import authentication, exceptions, pagination, status, throt
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback import limits, roles
-from feedback.allowance import SpentError
+from feedback.accounts import roles
 from feedback.models import Volunteer
+from feedback.throttling import rate_limits
+from feedback.throttling.translation_quota import SpentError
 from feedback.translator.translating import UnavailableError
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 Key = Sequence[int | datetime]  # a row's id, after any time that it is ordered by
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -31,14 +32,14 @@ class _InDatabase(throttling.SimpleRateThrottle):
     """DRF's own count is in the cache, where parallel requests overwrite each other's."""
 
     def get_ident(self, request: Any) -> str:
-        return limits.address(request)
+        return rate_limits.address(request)
 
     def allow_request(self, request: Any, view: Any) -> bool:
         number, seconds = self.parse_rate(self.rate)
-        limit = limits.Limit("API", number or 1, timedelta(seconds=seconds or 0))
+        limit = rate_limits.Limit("API", number or 1, timedelta(seconds=seconds or 0))
         try:
             limit.spend(str(self.get_cache_key(request, view)))
-        except limits.ExceededError as error:
+        except rate_limits.ExceededError as error:
             raise exceptions.Throttled(error.seconds) from None
         return True
 

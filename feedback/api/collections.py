@@ -15,12 +15,17 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback import moderation, ratings, standing
+from feedback import standing
 from feedback.api import filters, serializers
 from feedback.exports import judgements
 from feedback.models import Review, Suggestion, Volunteer
-from translation import changes, curation, jobs, staging, versions
+from feedback.moderation import decisions
+from feedback.results import significance
+from translation.imports import staging
+from translation.jobs import lifecycle
 from translation.models import Job, ModelVersion, Project, Sentence, Translation
+from translation.projects import changes, curation
+from translation.versions import registry
 
 
 def project_for(request: Request, slug: str, *, curate: bool = False) -> Project:
@@ -101,7 +106,7 @@ class OwnReviews(Finished):
     queryset = (
         Review.objects.filter(step=Review.Step.DONE)
         .exclude(sentence__status=Sentence.Status.RETIRED)
-        .annotate(own_correction=ratings.OWN_CORRECTION)
+        .annotate(own_correction=significance.OWN_CORRECTION)
         .select_related("sentence", "translation")
     )
     serializer_class, filterset_class = serializers.OwnReviewSerializer, filters.Finished
@@ -198,7 +203,7 @@ class Reviews(Decidable):
         ~standing.excluded(), step=Review.Step.DONE, sentence__status=Sentence.Status.ACTIVE
     ).select_related("sentence", "translation__system")
     serializer_class, filterset_class = serializers.ReviewSerializer, filters.Reviews
-    decide = staticmethod(moderation.decide)
+    decide = staticmethod(decisions.decide)
 
 
 class Suggestions(Decidable):
@@ -206,7 +211,7 @@ class Suggestions(Decidable):
 
     queryset = Suggestion.objects.filter(~standing.excluded())
     serializer_class, filterset_class = serializers.ListedSuggestionSerializer, filters.Suggestions
-    decide = staticmethod(moderation.decide_suggestions)
+    decide = staticmethod(decisions.decide_suggestions)
 
 
 class ModelVersions(Collection):
@@ -219,7 +224,7 @@ class ModelVersions(Collection):
     @deed
     def promote(self, request: Request, **_: Any) -> Response:
         """Have this version serve. Promoting an earlier one is a rollback."""
-        versions.promote(self.get_object())
+        registry.promote(self.get_object())
         return self.answer()
 
 
@@ -233,10 +238,10 @@ class Jobs(Collection):
     @deed
     def retry(self, request: Request, **_: Any) -> Response:
         """Queue a failed or cancelled job again."""
-        return Response(self.get_serializer(jobs.retry(self.get_object())).data)
+        return Response(self.get_serializer(lifecycle.retry(self.get_object())).data)
 
     @deed
     def cancel(self, request: Request, **_: Any) -> Response:
         """Stop a job that is queued or running."""
-        jobs.cancel(self.get_object())
+        lifecycle.cancel(self.get_object())
         return self.answer()

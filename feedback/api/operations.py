@@ -18,8 +18,8 @@ from feedback.exports.options import DESCRIPTIONS, DownloadForm
 from feedback.models import Volunteer
 from feedback.parameters import YesOrNo
 from feedback.views.research import download
-from translation import uploads
-from translation.engine.errors import InputError
+from translation.errors import InputError
+from translation.imports import uploads
 
 _TYPES: dict[type, Any] = {
     forms.IntegerField: int,

@@ -6,8 +6,8 @@ from rest_framework import serializers
 from feedback.exports.judgements import Judgement
 from feedback.models import Membership, Review, Suggestion
 from feedback.pseudonyms import pseudonyms
-from translation import domain_report
-from translation.formats.layouts import Record
+from translation.domains import domain_report
+from translation.formats.export_formats import Record
 from translation.models import Domain, Job, ModelVersion, Project, Sentence, Translation, Upload
 
 

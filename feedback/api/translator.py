@@ -14,13 +14,15 @@ from feedback.api.collections import project_for
 from feedback.api.filters import Strict
 from feedback.api.serializers import DomainSerializer, SuggestionSerializer
 from feedback.models import Volunteer
-from feedback.translator import offers
+from feedback.translator import access
 from feedback.translator.forms import NO_DOMAIN, SuggestionForm, TranslateForm, pair_of
 from feedback.translator.result import WARNINGS, Gap, Result
-from translation import connections, domain_report, versions
-from translation.engine.errors import InputError
+from translation.domains import domain_report
 from translation.engine.output import Origin
+from translation.errors import InputError
 from translation.models import Domain, Project, System
+from translation.systems import connections
+from translation.versions import registry
 
 
 class DocumentSerializer(serializers.Serializer[Any]):
@@ -88,7 +90,7 @@ def _sent(request: Request) -> dict[str, Any]:
 
 def _offered(request: Request, slug: str | None = None) -> list[System]:
     project = get_object_or_404(Project, slug=slug) if slug else None
-    systems = offers.offered(cast(Volunteer, request.user))
+    systems = access.offered(cast(Volunteer, request.user))
     if systems := [system for system in systems if project in (None, system.project)]:
         return systems
     raise exceptions.PermissionDenied("No such project has a model that translates for you.")
@@ -113,7 +115,7 @@ class TranslateInProject(views.APIView):
         sent = _sent(request) | {"domain": slug}
         if not (name := sent.get("system")):
             return _translated(request, _offered(request, slug), sent)
-        systems = versions.systems_with_a_model().filter(project=project_for(request, slug))
+        systems = registry.systems_with_a_model().filter(project=project_for(request, slug))
         if not (named := [s for s in systems if s.name == name and connections.can_translate(s)]):
             raise InputError("The project has no such system that translates new text.")
         return _translated(request, named, sent)

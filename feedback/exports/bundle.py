@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from feedback.exports.options import ExportForm
 from translation.formats import writing
-from translation.formats.layouts import Files
+from translation.formats.export_formats import Files
 from translation.models import Project
 
 CARD = "card.md"

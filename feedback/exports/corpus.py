@@ -11,12 +11,13 @@ from typing import Any
 
 from django.db.models import Count, F
 
-from feedback import corrections, standing
+from feedback import standing
+from feedback.corrections import selection
 from feedback.exports.bundle import Bundle
 from feedback.exports.options import SUGGESTIONS, ExportForm
 from feedback.pseudonyms import pseudonyms
 from translation.engine.examples import wording
-from translation.formats.layouts import FORMATS, Files, Record
+from translation.formats.export_formats import FORMATS, Files, Record
 from translation.formats.spool import Spool
 from translation.models import Project
 
@@ -68,10 +69,8 @@ class Export(Bundle):
         self.splits = {name: self.enter_context(Spool[tuple[Any, ...]]()) for name in names}
         self.ending = self.format.ending
         self.is_one_file = bool(self.ending) and "" in self.splits
-        self.left_out.update(corrections.left_out(project, options.filters()))
-        self.left_out.update(
-            corrections.suggestions_left_out(project, options.suggestion_filters())
-        )
+        self.left_out.update(selection.left_out(project, options.filters()))
+        self.left_out.update(selection.suggestions_left_out(project, options.suggestion_filters()))
         self.sources = self.imported = self.suggested = 0
         self.volunteers: set[int] = set()
         self.marked: Counter[str] = Counter()
@@ -93,7 +92,7 @@ class Export(Bundle):
             self.marked["edited"] += bool(row.original_correction)
 
     def _reviewed(self) -> _Rows:
-        reviews = corrections.usable(self.project, self.options.filters())
+        reviews = selection.usable(self.project, self.options.filters())
         self.licences.update(dict(reviews.values_list("volunteer__licence").annotate(Count("pk"))))
         columns = [_COLUMNS.get(name, name) for name in Record._fields]
         pseudonym, at = pseudonyms(self.project.pk), _VOLUNTEER
@@ -107,7 +106,7 @@ class Export(Bundle):
             yield row[-1], record.document, record
 
     def _imported(self) -> _Rows:
-        every = rows = corrections.imported(self.project)
+        every = rows = selection.imported(self.project)
         if document := self.options.cleaned_data["document"]:
             rows = rows.filter(sentence__document=document)
         if not self.options.admits_imported():
@@ -121,7 +120,7 @@ class Export(Bundle):
 
     def _suggested(self) -> _Rows:
         """Beside the project's sentence with the same source, or else at the end."""
-        rows: Any = corrections.suggested(self.project, self.options.suggestion_filters())
+        rows: Any = selection.suggested(self.project, self.options.suggestion_filters())
         self.licences.update(dict(rows.values_list("volunteer__licence").annotate(Count("pk"))))
         pseudonym = pseudonyms(self.project.pk)
         rows = rows.order_by(F("sentence").asc(nulls_last=True), "source_digest", "pk")

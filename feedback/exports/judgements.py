@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 
-from feedback import corrections, ratings, standing
+from feedback import standing
+from feedback.corrections import selection
 from feedback.exports.bundle import Bundle
 from feedback.exports.options import ORDINARY, ExportForm
 from feedback.models import Flag, Review, Volunteer
 from feedback.pseudonyms import pseudonyms
+from feedback.results import significance
 from feedback.results.data import offer
 from translation.formats import writing
-from translation.formats.layouts import Files
+from translation.formats.export_formats import Files
 from translation.formats.spool import Spool
 from translation.models import CorpusComparison, Project, Reference, SecondRound, Sentence
 
@@ -69,9 +71,9 @@ _COLUMNS: dict[str, Any] = {name: name for name in Judgement._fields if name != 
     "document": "sentence__document",
     "position": "sentence__position",
     "source": "sentence__text",
-    "output": corrections.SHOWN,
-    "correction": ratings.OWN_CORRECTION,
-    "curator_correction": Case(When(ratings.EDITED, then="correction")),
+    "output": selection.SHOWN,
+    "correction": significance.OWN_CORRECTION,
+    "curator_correction": Case(When(significance.EDITED, then="correction")),
     "system": Case(When(ORDINARY, then="translation__system__name")),
     "model_version": Case(When(ORDINARY, then="translation__version__number")),
     "check_item": Q(check_item__isnull=False) | Q(step=Review.Step.CHECKED),
@@ -80,7 +82,7 @@ _COLUMNS: dict[str, Any] = {name: name for name in Judgement._fields if name != 
     "excluded": standing.excluded(),
     "sentence_status": "sentence__status",
     "sentence_flagged": Exists(Flag.objects.filter(counts=True, sentence=OuterRef("sentence"))),
-    "left_out": ratings.WHY_LEFT_OUT,
+    "left_out": significance.WHY_LEFT_OUT,
 }
 # A sentence may have been retired, or reworded, because it is private. Its translations tell too.
 _WITHHELD = dict.fromkeys(["source", "output", "correction", "curator_correction", "references"])
@@ -138,7 +140,9 @@ class Judgements(Bundle):
 
     def counts(self) -> list[tuple[str, str, int]]:
         """List each value of `left_out` with its meaning and its number of rows."""
-        return [(name, why.wording, self.reasons[name]) for name, why in ratings.LEFT_OUT.items()]
+        return [
+            (name, why.wording, self.reasons[name]) for name, why in significance.LEFT_OUT.items()
+        ]
 
     def facts(self) -> str:
         """Write as JSON what the results need beside the judgements."""

@@ -12,7 +12,7 @@ from django.utils import timezone
 from feedback import parameters, standing
 from feedback.models import Review
 from feedback.parameters import YesOrNo
-from translation.formats.layouts import FORMATS
+from translation.formats.export_formats import FORMATS
 
 JUDGEMENTS = "judgements"
 DESCRIPTIONS = {name: each.description for name, each in FORMATS.items()} | {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from feedback.results.data import Figure, Reviews
 from translation.analysis import plots
-from translation.engine.experiment.tables import Table
+from translation.engine.reports.tables import Table
 from translation.models import CorpusComparison
 
 DRAWN = 15

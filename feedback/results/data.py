@@ -10,11 +10,11 @@ from django.db import connection
 from django.db.models import Case, Count, Exists, FloatField, OuterRef, Value, When
 from django.db.models.functions import Coalesce
 
-from feedback import ratings
 from feedback.models import Review
+from feedback.results import significance
 from translation.analysis.summaries import Estimate
-from translation.engine.arrays import Flags, Floats
-from translation.engine.experiment.tables import Cell, Table
+from translation.engine.kernels.arrays import Flags, Floats
+from translation.engine.reports.tables import Cell, Table
 from translation.models import ModelVersion, Project, Sentence, Translation
 
 SCALES = "intelligibility", "accuracy"
@@ -85,8 +85,10 @@ def offer(project: Project) -> Offer:
 def left_out(project: Project) -> list[tuple[int, str]]:
     """Count the finished reviews whose ratings do not count, by the reason."""
     rated = project.reviews.exclude(finished_at=None).exclude(intelligibility=None)
-    counts = dict(rated.values_list(ratings.WHY_LEFT_OUT).annotate(Count("pk")))
-    return [(counts[name], why.wording) for name, why in ratings.LEFT_OUT.items() if name in counts]
+    counts = dict(rated.values_list(significance.WHY_LEFT_OUT).annotate(Count("pk")))
+    return [
+        (counts[name], why.wording) for name, why in significance.LEFT_OUT.items() if name in counts
+    ]
 
 
 class Reviews:
@@ -97,7 +99,7 @@ class Reviews:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.queryset = ratings.counted(project.reviews.all(), but_for=["not_blind"])
+        self.queryset = significance.counted(project.reviews.all(), but_for=["not_blind"])
         self.systems = systems_of(project)
 
     @cached_property

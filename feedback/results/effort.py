@@ -11,8 +11,8 @@ from django.db.models.functions import Cast, Substr
 from feedback.pseudonyms import pseudonyms
 from feedback.results.data import Figure, Reviews, offer
 from translation.analysis import plots, summaries
-from translation.engine.arrays import Floats
-from translation.engine.experiment.tables import Cell, Table
+from translation.engine.kernels.arrays import Floats
+from translation.engine.reports.tables import Cell, Table
 
 DRAWN = 20  # volunteers in a chart; its table has them all
 EXPERIENCE = 1, 4, 11, 26, 51, 101, 251  # the first review of each stage

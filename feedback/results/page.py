@@ -1,7 +1,6 @@
-from feedback import measuring
-from feedback.results import corpora, effort, quality
+from feedback.results import corpora, effort, metrics_job, quality
 from feedback.results.data import Figure, Reviews
-from translation import surveying
+from translation.domains import corpus_statistics
 from translation.models import CorpusComparison, Project
 
 SECTIONS = {
@@ -25,9 +24,9 @@ def figure(project: Project, slug: str) -> Figure | None:
 
 def catch_up(project: Project) -> bool:
     """Ask for the scores and the comparison if they are behind, and say whether they are."""
-    basis = surveying.basis(project)
+    basis = corpus_statistics.basis(project)
     compared = CorpusComparison.objects.filter(project=project, basis=basis)
-    behind = bool(basis and not compared.exists()) or measuring.unmeasured(project).exists()
+    behind = bool(basis and not compared.exists()) or metrics_job.unmeasured(project).exists()
     if behind:
-        measuring.request(project)
+        metrics_job.request(project)
     return behind

@@ -5,12 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from feedback.ratings import Contest, Side, contest
 from feedback.results.data import SCALES, TOO_FEW, Figure, Reviews, cells
+from feedback.results.significance import Contest, Side, contest
 from translation.analysis import agreement, plots, summaries
 from translation.analysis.summaries import MINIMUM, means_by
-from translation.engine.arrays import Flags, Floats
-from translation.engine.experiment.tables import Cell, Table
+from translation.engine.kernels.arrays import Flags, Floats
+from translation.engine.reports.tables import Cell, Table
 
 _INTERVAL = ["95% from", "to"]
 _METRICS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}

@@ -3,7 +3,7 @@
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from feedback.differences import Piece, difference
+from feedback.corrections.diff import Piece, difference
 from translation.languages import Language
 
 register = template.Library()

@@ -9,8 +9,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from translation.engine.errors import InputError
 from translation.engine.text.normalise import normalise
+from translation.errors import InputError
 from translation.formats import plain, running_text
 from translation.formats.entries import MAX_CHARACTERS
 

@@ -8,12 +8,12 @@ from django.conf import settings
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from feedback import joining, suggestions
+from feedback.accounts import signup
 from feedback.models import Suggestion, Volunteer
-from feedback.translator import documents, translating
+from feedback.translator import documents, suggestions, translating
 from feedback.translator.result import Result
-from translation.engine.errors import InputError
-from translation.fields import StoredTextField
+from translation.errors import InputError
+from translation.form_fields import StoredTextField
 from translation.formats.entries import MAX_CHARACTERS, MAX_TRANSLATION_CHARACTERS
 from translation.models import Project, System
 
@@ -91,5 +91,5 @@ class SuggestionForm(forms.Form):
     def save(self, volunteer: Volunteer, project: Project) -> tuple[Suggestion, bool]:
         texts = dict(self.cleaned_data)
         if texts.pop("licence") == settings.LICENCE:
-            joining.record_consent(volunteer)
+            signup.record_consent(volunteer)
         return suggestions.suggest(volunteer, project, **texts)

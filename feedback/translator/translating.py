@@ -8,17 +8,20 @@ from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
-from feedback import allowance, corrections
+from feedback.corrections import selection
 from feedback.models import Volunteer
-from feedback.translator import blindness, documents
+from feedback.throttling import translation_quota
+from feedback.translator import blinding, documents
 from feedback.translator.result import Caution, Gap, Piece, Result
-from translation import connections, decoding, domains, versions
-from translation.analysis.selection import length
+from translation.analysis.sentence_filters import length
+from translation.domains import detection
 from translation.engine.classifier.profile import Choice
-from translation.engine.errors import InputError
 from translation.engine.output import Origin
+from translation.errors import InputError
 from translation.models import ModelVersion, Project, Sentence, System
 from translation.moses.client import DecoderFault, DecoderUnavailable
+from translation.systems import connections, decoding
+from translation.versions import registry
 
 SECONDS = 25.0  # after which no further sentence is begun
 MANY_UNKNOWN, FEW = 0.25, 4  # a share of the words, and a number
@@ -45,19 +48,19 @@ def translate(
     lang = systems[0].project.source_code
     paragraphs = documents.paragraphs(text, lang)
     sentences = list(dict.fromkeys(each for paragraph in paragraphs for each in paragraph))
-    allowance.spend(volunteer, allowance.REQUEST + sum(map(len, sentences)))
+    translation_quota.spend(volunteer, translation_quota.REQUEST + sum(map(len, sentences)))
     done = {each: Piece(each, each, [], Gap.UNFINISHED) for each in sentences}
     try:
-        passages = blindness.passages(paragraphs)
-        known = blindness.record(volunteer, lang, passages)
+        passages = blinding.passages(paragraphs)
+        known = blinding.record(volunteer, lang, passages)
         choice = _by_own_sentences(volunteer, systems, sentences, known)
-        choice = choice or domains.classify(systems, sentences)
+        choice = choice or detection.classify(systems, sentences)
         chose_general = fits is False
         system, fits = systems[choice.nearest], choice.fits if fits is None else fits
         _check_age(system.project, year)
-        current = versions.current(system) or versions.promoted(system)
+        current = registry.current(system) or registry.promoted(system)
         version = current if fits else current.origin
-        for each in blindness.withheld(volunteer, sentences, passages):
+        for each in blinding.withheld(volunteer, sentences, passages):
             done[each] = done[each]._replace(origin=Gap.WITHHELD)
         with _turn():
             due = [each for each in sentences if done[each].origin == Gap.UNFINISHED]
@@ -68,9 +71,11 @@ def translate(
         for source, text in _trusted(open_to, due).items():
             done[source] = Piece(source, text, [], Origin.CORRECTION)
     finally:
-        allowance.refund(volunteer, sum(len(s) for s in done if done[s].origin == Gap.UNFINISHED))
+        translation_quota.refund(
+            volunteer, sum(len(s) for s in done if done[s].origin == Gap.UNFINISHED)
+        )
     pieces = list(done.values())
-    blindness.record(volunteer, lang, _examples_behind(pieces, version))
+    blinding.record(volunteer, lang, _examples_behind(pieces, version))
     translated = [[done[each] for each in paragraph] for paragraph in paragraphs]
     return Result(system.project, fits, translated, _warnings(pieces, version, fits))
 
@@ -92,7 +97,7 @@ def _by_own_sentences(
 def _trusted(systems: Sequence[System], sources: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for system in filter(System.learns, systems):
-        found = corrections.trusted_for(system.project, sources) | found
+        found = selection.trusted_for(system.project, sources) | found
     return found
 
 

@@ -9,15 +9,16 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from feedback import accounts, hashing, joining, limits
-from feedback.account_forms import DeletionForm, PreferencesForm
+from feedback.accounts import password_hashing, personal_data, signup
+from feedback.accounts.forms import DeletionForm, PreferencesForm
+from feedback.throttling import rate_limits
 from feedback.views import projects, visitor
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 
 @require_safe
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
-    if joining.accept_invitation(request, token):
+    if signup.accept_invitation(request, token):
         return redirect("account_signup")
     messages.warning(request, _("That invitation is no longer valid."))
     return redirect("home")
@@ -44,21 +45,21 @@ def profile(request: HttpRequest) -> HttpResponse:
 @never_cache
 def download(request: HttpRequest) -> HttpResponse:
     return JsonResponse(
-        accounts.personal_data(visitor.volunteer(request)),
+        personal_data.personal_data(visitor.volunteer(request)),
         json_dumps_params={"ensure_ascii": False, "indent": 2},
         headers={"Content-Disposition": 'attachment; filename="mtreview-data.json"'},
     )
 
 
 @login_required
-@hashing.in_turn
-@limits.limited(limits.CONFIRM_PASSWORD, limits.account)
+@password_hashing.in_turn
+@rate_limits.limited(rate_limits.CONFIRM_PASSWORD, rate_limits.account)
 def delete(request: HttpRequest) -> HttpResponse:
     volunteer = visitor.volunteer(request)
     form = DeletionForm(volunteer, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            accounts.delete(volunteer, with_work=form.cleaned_data["with_work"])
+            personal_data.delete(volunteer, with_work=form.cleaned_data["with_work"])
         except InputError as error:
             form.add_error(None, str(error))
         else:

@@ -6,11 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
-from feedback import aids, standing
+from feedback import standing
 from feedback.models import Review
-from translation import dictionary
+from feedback.rounds import aids
 from translation.engine.text.normalise import normalise
 from translation.models import DictionaryEntry
+from translation.systems import dictionary
 
 
 @login_required

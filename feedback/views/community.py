@@ -17,8 +17,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from feedback import forms, limits, scores, standing, votes
+from feedback import standing
+from feedback.corrections import leaderboard
 from feedback.models import Review, Volunteer
+from feedback.moderation import votes
+from feedback.rounds import forms
+from feedback.throttling import rate_limits
 from feedback.views import postponed, visitor
 from translation.models import Project
 
@@ -34,7 +38,7 @@ _IDS = re.compile(r"[0-9]{1,18}")
 def corrections(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     project, viewer = get_object_or_404(Project, slug=slug), visitor.volunteer(request)
     author = get_object_or_404(Volunteer, pk=pk)
-    if author != viewer and not (author.shows_corrections and scores.is_leader(project, pk)):
+    if author != viewer and not (author.shows_corrections and leaderboard.is_leader(project, pk)):
         raise Http404
     # Every correction that earns a point has a place, so that the list agrees with the score.
     earning = project.reviews.filter(standing.earning(), volunteer=author)
@@ -109,7 +113,7 @@ def _was_offered(voter: Volunteer, review: Review) -> bool:
 
 
 @login_required
-@limits.limited(limits.COMMENT, limits.account)
+@rate_limits.limited(rate_limits.COMMENT, rate_limits.account)
 def comment(request: HttpRequest) -> HttpResponse:
     form = forms.CommentForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -13,15 +13,16 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
-from feedback import hashing, limits
+from feedback.accounts import password_hashing
 from feedback.models import Volunteer
+from feedback.throttling import rate_limits
 
 JUST_MADE = timedelta(minutes=10)
 
 
-def _for_visitors(view: limits.View) -> limits.View:
+def _for_visitors(view: rate_limits.View) -> rate_limits.View:
     """Send on whoever is logged in. After a first click, the second has an outdated CSRF token."""
-    protected = csrf_protect(hashing.in_turn(view))
+    protected = csrf_protect(password_hashing.in_turn(view))
 
     @csrf_exempt
     @wraps(view)
@@ -37,7 +38,7 @@ login = _for_visitors(allauth_views.login)
 
 
 @_for_visitors
-@limits.limited(limits.SIGN_UP, limits.address)
+@rate_limits.limited(rate_limits.SIGN_UP, rate_limits.address)
 def signup(request: HttpRequest) -> HttpResponseBase:
     """Make an account. A browser drops the reply to a first click, so the second one logs in."""
     response: HttpResponseBase

@@ -12,14 +12,17 @@ from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
 
-from feedback import accounts, guessing, hashing, limits
-from feedback.account_forms import NewPasswordForm, PasswordChangeForm
+from feedback.accounts import login_throttle, password_hashing, personal_data
+from feedback.accounts.forms import NewPasswordForm, PasswordChangeForm
+from feedback.throttling import rate_limits
 
 _SAVED = _("Your new password is saved.")
 
 
-@method_decorator(hashing.in_turn, name="post")
-@method_decorator(limits.limited(limits.CONFIRM_PASSWORD, limits.account), name="post")
+@method_decorator(password_hashing.in_turn, name="post")
+@method_decorator(
+    rate_limits.limited(rate_limits.CONFIRM_PASSWORD, rate_limits.account), name="post"
+)
 class Change(SuccessMessageMixin[Any], views.PasswordChangeView):
     form_class = PasswordChangeForm
     template_name = "account/new_password.html"
@@ -27,7 +30,7 @@ class Change(SuccessMessageMixin[Any], views.PasswordChangeView):
     success_message = _SAVED
 
 
-@method_decorator(limits.limited(limits.RESET, limits.address), name="post")
+@method_decorator(rate_limits.limited(rate_limits.RESET, rate_limits.address), name="post")
 class Reset(views.PasswordResetView):
     template_name = "account/reset.html"
     email_template_name = "account/reset_email.txt"
@@ -41,14 +44,14 @@ class Reset(views.PasswordResetView):
             return redirect("password_reset")
         try:
             # Folded as Django compares addresses, so that respelling one gains nothing.
-            limits.RESET_MAIL.spend(normalize("NFKC", form.cleaned_data["email"]).casefold())
-        except limits.ExceededError as error:
-            return limits.refusal(self.request, error)
-        self.extra_email_context = {"root": accounts.public_address(self.request, "/")[:-1]}
+            rate_limits.RESET_MAIL.spend(normalize("NFKC", form.cleaned_data["email"]).casefold())
+        except rate_limits.ExceededError as error:
+            return rate_limits.refusal(self.request, error)
+        self.extra_email_context = {"root": personal_data.public_address(self.request, "/")[:-1]}
         return super().form_valid(form)
 
 
-@method_decorator(hashing.in_turn, name="post")
+@method_decorator(password_hashing.in_turn, name="post")
 class Choose(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
     form_class = NewPasswordForm
     template_name = "account/new_password.html"
@@ -57,5 +60,7 @@ class Choose(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
-        guessing.remember_browser(response, form.user)  # so that no stranger's guesses keep it out
+        login_throttle.remember_browser(
+            response, form.user
+        )  # so that no stranger's guesses keep it out
         return response

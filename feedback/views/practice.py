@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from feedback import doubts, forms, joining
+from feedback.accounts import signup
 from feedback.models import CheckItem, Review
-from feedback.practice import EXERCISES, LANGUAGES
-from feedback.rounds import NEXT_STEP, Step
+from feedback.rounds import forms, quality_checks
+from feedback.rounds.tutorial import EXERCISES, LANGUAGES
+from feedback.rounds.workflow import NEXT_STEP, Step
 from feedback.scales import SCALES
 from translation.engine.text.normalise import normalise
 
@@ -18,7 +19,7 @@ _GRADES = {str(grade): grade for grade in range(1, 6)}
 def exercise(request: HttpRequest, number: int = 1) -> HttpResponse:
     if not 1 <= number <= len(EXERCISES):
         raise Http404
-    page = context(number, request.POST.dict()) | {"may_sign_up": joining.may_sign_up(request)}
+    page = context(number, request.POST.dict()) | {"may_sign_up": signup.may_sign_up(request)}
     return render(request, "feedback/tutorial.html", page)
 
 
@@ -51,10 +52,10 @@ def context(number: int, sent: Mapping[str, str]) -> dict[str, object]:
     }
 
 
-def _correct(review: Review, answers: Mapping[str, str]) -> tuple[doubts.Doubt, ...]:
+def _correct(review: Review, answers: Mapping[str, str]) -> tuple[quality_checks.Doubt, ...]:
     text = normalise(answers.get(Step.CORRECTION, "")[: forms.MAX_CORRECTION_CHARACTERS])
     review.correction = text
-    raised = doubts.about(review, text) if text else ()
+    raised = quality_checks.about(review, text) if text else ()
     if text and {doubt.name for doubt in raised} <= set(answers.get("asked", "").split()):
         review.step = Step.DONE
     return raised

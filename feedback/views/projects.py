@@ -8,7 +8,9 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from feedback import effects, joining, learning, scores
+from feedback.accounts import signup
+from feedback.corrections import leaderboard
+from feedback.learning import impact, schedule
 from feedback.models import Round
 from feedback.scales import SCALES
 from feedback.views import practice, visitor
@@ -29,7 +31,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "projects": projects.order_by("name"),
         "sizes": Round.SIZES,
         "licence": settings.LICENCE,
-        "may_sign_up": joining.may_sign_up(request),
+        "may_sign_up": signup.may_sign_up(request),
     }
     return render(request, "feedback/home.html", context)
 
@@ -44,9 +46,9 @@ def high_scores(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     context = {
         "project": project,
-        "week": scores.high_scores(project, request.user.pk, weekly=True),
-        "all_time": scores.high_scores(project, request.user.pk),
-        "learning": learning.status(project),
+        "week": leaderboard.high_scores(project, request.user.pk, weekly=True),
+        "all_time": leaderboard.high_scores(project, request.user.pk),
+        "learning": schedule.status(project),
     }
     return render(request, "feedback/high_scores.html", context)
 
@@ -56,7 +58,7 @@ def high_scores(request: HttpRequest, slug: str) -> HttpResponse:
 def learning_status(request: HttpRequest, slug: str) -> HttpResponse:
     """The part of a page that the browser refreshes while a retraining runs."""
     project = get_object_or_404(Project, slug=slug)
-    context = {"project": project, "learning": learning.status(project)}
+    context = {"project": project, "learning": schedule.status(project)}
     return render(request, "feedback/parts/learning.html", context)
 
 
@@ -72,6 +74,6 @@ def effect(request: HttpRequest, slug: str) -> HttpResponse:
 def progress(request: HttpRequest, project: Project) -> dict[str, object]:
     return {
         "project": project,
-        "learning": learning.status(project),
-        "effect": effects.report(project, visitor.volunteer(request)),
+        "learning": schedule.status(project),
+        "effect": impact.report(project, visitor.volunteer(request)),
     }

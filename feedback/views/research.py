@@ -12,13 +12,14 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from feedback import accounts, exports, roles
+from feedback import exports
+from feedback.accounts import personal_data, roles
 from feedback.exports.bundle import Bundle
 from feedback.exports.options import DownloadForm
 from feedback.models import Token, Volunteer
 from feedback.results import data, page
 from feedback.views import visitor
-from translation import domain_report
+from translation.domains import domain_report
 from translation.models import Project
 
 
@@ -114,7 +115,7 @@ def token(request: HttpRequest) -> HttpResponse:
         "issued": issued,
         "token": (current := own.first()),
         "made_at": _made_at(current),
-        "example": accounts.public_address(request, reverse("project-list")),
+        "example": personal_data.public_address(request, reverse("project-list")),
     }
     return render(request, "feedback/token.html", context)
 

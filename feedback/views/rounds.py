@@ -15,9 +15,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from feedback import forms, joining, rounds, standing
+from feedback import standing
+from feedback.accounts import signup
 from feedback.models import Flag, Review, Round
-from feedback.rounds import Measured, Outcome, Result, Step
+from feedback.rounds import forms, workflow
+from feedback.rounds.workflow import Measured, Outcome, Result, Step
 from feedback.scales import SCALES
 from feedback.views import projects, visitor
 from translation.models import Project, Sentence
@@ -44,10 +46,10 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
         raise BadRequest("no such size of round")
     volunteer = visitor.volunteer(request)
     if request.POST.get("licence") == settings.LICENCE:
-        joining.record_consent(volunteer)
+        signup.record_consent(volunteer)
     try:
-        round = rounds.start(project, volunteer, form.cleaned_data["size"])
-    except rounds.ExcludedError:
+        round = workflow.start(project, volunteer, form.cleaned_data["size"])
+    except workflow.ExcludedError:
         return _turned_away(request)
     if round is None:
         messages.info(
@@ -62,14 +64,14 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
 def round_page(request: HttpRequest, pk: int) -> HttpResponse:
     if not request.user.is_authenticated:
         return _to_login(request)
-    round = rounds.find(request.user.pk, pk)
+    round = workflow.find(request.user.pk, pk)
     if round is None:
         raise Http404
     try:
         return _submit(request, round) if request.method == "POST" else _page(request, round)
     except Review.DoesNotExist as error:
         raise Http404 from error
-    except rounds.ExcludedError:
+    except workflow.ExcludedError:
         return _turned_away(request)
 
 
@@ -100,14 +102,14 @@ def _submit(request: HttpRequest, round: Round) -> HttpResponse:
 
     data, due = form.cleaned_data, None
     if step == SKIP:
-        rounds.skip(round, data["review"])
+        workflow.skip(round, data["review"])
     elif step == FLAG:
-        if rounds.flag(round, data["review"], data["reason"], data["comment"]):
+        if workflow.flag(round, data["review"], data["reason"], data["comment"]):
             messages.info(request, _("Thank you. A curator will look at that sentence."))
     else:
         measured = Measured(data["active_seconds"], data["uncovered"])
         asked = data.get("asked", "").split()
-        result = rounds.answer(round, data["review"], step, data["answer"], measured, asked)
+        result = workflow.answer(round, data["review"], step, data["answer"], measured, asked)
         if result.doubts:
             return _page(request, round, result.due, form, doubts=result.doubts)
         _explain(request, step, result)
@@ -144,7 +146,7 @@ def _page(
     status: int = 200,
     **context: Any,
 ) -> HttpResponse:
-    review = review or rounds.current_review(round)
+    review = review or workflow.current_review(round)
     if review is None:
         return _summary(request, round)
     position = {"number": round.corrected + 1, "size": round.size}
@@ -152,7 +154,7 @@ def _page(
         "round": round,
         "position": _("Sentence %(number)s of %(size)s") % position,
         "review": review,
-        "translation": rounds.as_shown(review),
+        "translation": workflow.as_shown(review),
         "afresh": review.kind == Review.Kind.AFRESH,
         "step": review.step,
         "source_language": round.project.source_language,

@@ -16,12 +16,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from feedback import standing
-from feedback.allowance import SpentError
-from feedback.translator import documents, offers
+from feedback.throttling.translation_quota import SpentError
+from feedback.translator import access, documents
 from feedback.translator.forms import SuggestionForm, TranslateForm
 from feedback.translator.translating import UnavailableError
 from feedback.views import postponed, visitor
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 _REFUSALS = {
     InputError: HTTPStatus.BAD_REQUEST,
@@ -42,7 +42,7 @@ def _refused(form: forms.Form, error: Exception) -> HTTPStatus:
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest) -> HttpResponse:
     volunteer = visitor.volunteer(request)
-    systems = offers.offered(volunteer)
+    systems = access.offered(volunteer)
     sent = (request.POST, request.FILES) if request.method == "POST" and systems else ()
     form = TranslateForm(systems, *sent)
     context: dict[str, Any] = {
@@ -69,7 +69,7 @@ def suggest(request: HttpRequest, slug: str) -> HttpResponse:
     if not request.user.is_authenticated:
         return postponed.to_login(request, SuggestionForm(request.POST))
     volunteer = visitor.volunteer(request)
-    projects = {system.project.slug: system.project for system in offers.offered(volunteer)}
+    projects = {system.project.slug: system.project for system in access.offered(volunteer)}
     if slug not in projects:
         raise Http404
     if (sent := postponed.sent(request)) is None:

@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from translation.engine.errors import InputError
-from translation.engine.storage import sync
+from translation.engine.storage.folders import sync
+from translation.errors import InputError
 from translation.models.folders import areas
 
 FORMAT = 1

@@ -12,8 +12,8 @@ from django.db.migrations.loader import MigrationLoader
 
 from feedback.models import Volunteer
 from mtreview.backups.rows import on_sqlite, query, quoted, tables
-from translation.engine.errors import InputError
-from translation.engine.storage import sync
+from translation.engine.storage.folders import sync
+from translation.errors import InputError
 from translation.models import Project
 
 

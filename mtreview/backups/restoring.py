@@ -18,20 +18,21 @@ from django.core.management.commands import migrate
 from django.db import DataError, IntegrityError
 from django.db.models import Model
 
-from mtreview import launcher, ownership
+from mtreview import ownership
 from mtreview.backups import archive, database, rows
 from mtreview.backups.archive import Manifest
-from translation import retention
-from translation.engine.errors import InputError
-from translation.engine.storage import sync
+from mtreview.launcher import local_site
+from translation.engine.storage.folders import sync
+from translation.errors import InputError
 from translation.models import Heartbeat, Job, ModelVersion
 from translation.models.folders import areas
+from translation.versions import retention
 
 _SCRATCH = ".restore.partial"  # one in each area, since each can be a volume of its own
 
 
 def restore(path: Path, say: Callable[[str], None]) -> Manifest:
-    with launcher.only_launcher(), ExitStack() as stack:
+    with local_site.only_launcher(), ExitStack() as stack:
         _require_unused_database()
         backup, manifest = stack.enter_context(archive.checked(path))
         plan = database.plan_for(manifest.migrations, of=path)

@@ -14,10 +14,11 @@ from django.utils import timezone
 
 from mtreview.backups import archive, database, rows
 from mtreview.backups.archive import Manifest
-from translation import locks, pruning, retention
-from translation.engine import integrity
-from translation.engine.errors import DamagedModel, InputError
+from translation.db import locks
+from translation.engine.storage import checksums
+from translation.errors import DamagedModel, InputError
 from translation.models.folders import areas
+from translation.versions import pruning, retention
 
 Say = Callable[[str], None]
 
@@ -100,7 +101,7 @@ def _save_folders(out: ZipFile, area: str, folders: list[str], say: Say) -> dict
                         with out.open(name, "w", force_zip64=True) as member:
                             shutil.copyfileobj(source, member, 1 << 20)
             if area == "models":
-                integrity.verify(folder)
+                checksums.verify(folder)
         except FileNotFoundError as error:
             say(f"Warning: {error.filename} has been deleted.")
         except DamagedModel as error:

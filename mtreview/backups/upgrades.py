@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from mtreview.backups import database, saving
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 # No longer, since the copy still holds what people delete from the site afterwards.
 KEPT = timedelta(days=7)

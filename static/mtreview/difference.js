@@ -1,4 +1,4 @@
-// What changed between two texts, word by word, as nodes. feedback/differences.py is the server's.
+// What changed between two texts, word by word, as nodes. feedback/corrections/diff.py is the server's.
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
 const TOKEN = new RegExp(`\\s*(?:(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}\\u200c\\u200d])+|\\S)`, "gu");

@@ -11,7 +11,7 @@ from translation.adapters.endpoint import check_address
 from translation.adapters.errors import Misconfigured, Outage, Rejected, Throttled
 from translation.adapters.exchange import LARGEST_REPLY, USUAL_WAIT
 from translation.adapters.libretranslate import LibreTranslate
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from translation.analysis import learning_order
-from translation.analysis.selection import RULES, Selection, length, quotas
+from translation.analysis import feature_decay
+from translation.analysis.sentence_filters import RULES, Selection, length, quotas
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_sample_is_full_and_as_even_as_the_lengths_allow(available, size):
 def test_what_is_common_and_unknown_goes_first_and_only_once():
     pool = [text.split() for text in ("old news", "rare bird", "new word", "new word", "new word")]
     pool += [text.split() for text in ("other thing", "other thing", "old news", "old news")]
-    known = learning_order.count_known([["old", "news"]] * 50, pool)
-    order = list(learning_order.order(pool, known))
+    known = feature_decay.count_known([["old", "news"]] * 50, pool)
+    order = list(feature_decay.order(pool, known))
     assert order[:2] == [2, 5]
     assert sorted(order) == list(range(len(pool)))

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mtreview import launcher
+from mtreview.launcher import local_site
 from tests.conftest import ROOT
 from tests.deployment.compose import DOCKERFILE, OURS, SERVICES, Compose, interpolate, words
 
@@ -25,10 +25,10 @@ def without_addresses(command):
 def test_it_runs_the_same_commands_as_serve(monkeypatch, settings):
     started = []
     settings.EXTERNAL_MOSES_URL = ""
-    monkeypatch.setattr(launcher, "resume_work", lambda: None)
-    monkeypatch.setattr(launcher.Site, "_healthy", lambda site: True)
+    monkeypatch.setattr(local_site, "resume_work", lambda: None)
+    monkeypatch.setattr(local_site.Site, "_healthy", lambda site: True)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        site = launcher.Site(listener, print)
+        site = local_site.Site(listener, print)
         site.children = SimpleNamespace(start=lambda name, *args, **_: started.append(args))
         site.start_decoder()
         site.start()

@@ -14,7 +14,7 @@ import httpx
 import psycopg2
 import pytest
 
-from mtreview.demo import TEXT
+from mtreview.launcher.demo import TEXT
 from tests.deployment.compose import OURS, Compose, free_port
 
 pytestmark = pytest.mark.skipif(

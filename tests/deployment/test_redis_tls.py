@@ -12,7 +12,7 @@ from tests.stack.conftest import wait_until
 CONNECT = """
 import json
 from kombu.exceptions import OperationalError
-from translation import queues
+from translation.jobs import queues
 try:
     print(queues.length("update"))
 except OperationalError as error:

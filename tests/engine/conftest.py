@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.toy import LANGS, PAIRS, demo_examples
-from translation.engine.training import train
+from translation.engine.training.train import train
 
 
 @pytest.fixture(scope="session")

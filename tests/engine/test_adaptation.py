@@ -5,22 +5,22 @@ import numpy as np
 import pytest
 
 from tests.engine.toy import LANGS, PAIRS, demo_examples, mtreview, spelt, write_corpus
-from translation.engine.adaptation import adapt, open_baseline
+from translation.engine.adaptation import jackknife
+from translation.engine.adaptation.adapt import adapt, open_baseline
+from translation.engine.adaptation.components import usable_examples
+from translation.engine.adaptation.recipes import BUILDERS
+from translation.engine.adaptation.tables import concatenated_table
 from translation.engine.alignment.pharaoh import with_links
 from translation.engine.corpus import Text
 from translation.engine.decoder.features import weight_vector
-from translation.engine.domain import jackknife
-from translation.engine.domain.materials import usable_examples
-from translation.engine.domain.recipes import BUILDERS
-from translation.engine.domain.tables import concatenated_table
-from translation.engine.errors import InputError
-from translation.engine.evaluation import score
 from translation.engine.examples import Example
-from translation.engine.manifest import read_manifest
+from translation.engine.metrics.scores import score
 from translation.engine.model import LocalTranslator, open_model
 from translation.engine.recipe_names import DECODER_RECIPES, RECIPES
 from translation.engine.settings import PRESETS
-from translation.engine.training import train
+from translation.engine.storage.manifest import read_manifest
+from translation.engine.training.train import train
+from translation.errors import InputError
 from translation.moses.export import export
 
 POTATO = Example("Koira syö perunaa.", "The dog eats potato.")

@@ -12,7 +12,7 @@ from translation.engine.alignment.sampler import UNLINKED
 from translation.engine.alignment.symmetrisation import grow_diag_final_and
 from translation.engine.alignment.whole_words import link_leading_morphs
 from translation.engine.corpus import Text
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 
 def shuffled_cipher(seed, size):

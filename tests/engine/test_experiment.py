@@ -4,12 +4,12 @@ import re
 import pytest
 
 from tests.engine.toy import demo_examples, mtreview, write_corpus
-from translation.engine.comparison import compare
-from translation.engine.errors import InputError
-from translation.engine.evaluation import TER, WER, score
 from translation.engine.examples import Example
 from translation.engine.experiment.runner import run_experiment
-from translation.engine.experiment.tables import Table
+from translation.engine.metrics.bootstrap import compare
+from translation.engine.metrics.scores import TER, WER, score
+from translation.engine.reports.tables import Table
+from translation.errors import InputError
 
 NEWS = demo_examples("heldout")[:60]
 # A word of its own in a sentence that is given twice, which only a leak could translate.

@@ -3,12 +3,12 @@ from itertools import product
 import pytest
 
 from tests.engine.toy import demo_examples
-from translation.engine.adaptation import adapt
+from translation.engine.adaptation.adapt import adapt
+from translation.engine.adaptation.factors import class_model
 from translation.engine.corpus import Text
-from translation.engine.domain.factors import class_model
-from translation.engine.errors import InputError
 from translation.engine.lm.classes import induce
 from translation.engine.model import open_model
+from translation.errors import InputError
 
 KINDS = ["the", "a"], ["red", "old", "big"], ["cat", "dog", "owl", "hen"], ["runs", "eats", "naps"]
 

@@ -1,16 +1,15 @@
 import pytest
 
 from tests.engine.toy import demo_examples, mtreview, write_corpus
-from translation.engine import layer
-from translation.engine.adaptation import adapt, open_baseline
-from translation.engine.domain import jackknife
-from translation.engine.domain.materials import Materials
-from translation.engine.errors import InputError
+from translation.engine.adaptation import jackknife, layer
+from translation.engine.adaptation.adapt import adapt, open_baseline
+from translation.engine.adaptation.components import Materials
 from translation.engine.examples import Example
-from translation.engine.hybrid import Hybrid
-from translation.engine.manifest import read_manifest
+from translation.engine.memory.hybrid import Hybrid
 from translation.engine.model import LocalTranslator, open_model
 from translation.engine.output import Output
+from translation.engine.storage.manifest import read_manifest
+from translation.errors import InputError
 
 NEWS = demo_examples("heldout")
 POTATO = Example("Koira syö 3 perunaa.", "The DOG eats 3 potatoes!")

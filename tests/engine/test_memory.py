@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from translation.engine.examples import Example
-from translation.engine.hybrid import Memory, Thresholds
-from translation.engine.memory.handover import Trial, choose_thresholds
+from translation.engine.memory.hybrid import Memory, Thresholds
 from translation.engine.memory.index import Index
 from translation.engine.memory.lin_ebmt import LinEbmt
+from translation.engine.memory.thresholds import Trial, choose_thresholds
 from translation.engine.memory.tokens import keys
 from translation.engine.output import Output
 

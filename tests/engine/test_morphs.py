@@ -6,21 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.engine.toy import LANGS, demo_examples
-from translation.engine import preparation
 from translation.engine.corpus import Text
-from translation.engine.evaluation import score
-from translation.engine.manifest import read_manifest
+from translation.engine.metrics.scores import score
 from translation.engine.model import LocalTranslator
 from translation.engine.morphs.learning import learn_morphology
 from translation.engine.morphs.morfessor import train_morfessor
 from translation.engine.morphs.names import Names, matching_names
 from translation.engine.morphs.segmenter import Segmenter
 from translation.engine.settings import PRESETS
+from translation.engine.storage.manifest import read_manifest
 from translation.engine.text.casing import Casing
 from translation.engine.text.normalise import normalise
 from translation.engine.text.pipeline import Decoded, Pipeline
 from translation.engine.text.sides import BOUND, sides_of
-from translation.engine.training import train
+from translation.engine.training import preparation
+from translation.engine.training.train import train
 
 STEMS = ["talo", "kirja", "koulu", "auto", "metsikko", "kaupunki", "laiva"]
 STEMS += ["juna", "katu", "kala", "tuoli", "sauna", "pallo", "kirkko"]

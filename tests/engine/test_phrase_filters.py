@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from tests.engine.toy import LANGS, aligned_sentences, bitext_of, demo_examples, spelt
-from translation.engine.adaptation import open_baseline
+from translation.engine.adaptation.adapt import open_baseline
 from translation.engine.phrases.extraction import Extractor
 from translation.engine.phrases.literals import Literals
 from translation.engine.phrases.significance import SignificanceTest
 from translation.engine.settings import PRESETS
-from translation.engine.training import train
+from translation.engine.training.train import train
 
 
 @given(st.lists(aligned_sentences(3), min_size=1, max_size=12), st.integers(1, 4))

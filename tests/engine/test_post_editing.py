@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from translation.engine.errors import InputError
 from translation.engine.examples import Example
 from translation.engine.output import Origin, Output
 from translation.engine.post_editing.editor import FILE_NAME, PostEditor
 from translation.engine.post_editing.learning import learn
+from translation.errors import InputError
 
 FRAMES = (
     "We saw the {} there.",

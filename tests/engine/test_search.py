@@ -13,10 +13,10 @@ from translation.engine.corpus import Bitext, Text
 from translation.engine.decoder.decoder import MAX_TOKENS, Decoder, Search
 from translation.engine.decoder.features import Feature, Kind, weight_vector
 from translation.engine.decoder.results import unknown_positions
-from translation.engine.errors import InputError
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.lm.kneser_ney import estimate
 from translation.engine.phrases.table import PAIR, PhraseTable
+from translation.errors import InputError
 
 UNPRUNED = Search(stack_size=5000, beam=math.inf, slack=math.inf)
 

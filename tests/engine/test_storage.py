@@ -4,13 +4,13 @@ import resource
 import numpy as np
 import pytest
 
-from translation.engine import integrity, storage
-from translation.engine.errors import DamagedModel
+from translation.engine.storage import checksums, folders
+from translation.errors import DamagedModel
 
 
-@pytest.mark.parametrize("write", [storage.save, storage.append])
+@pytest.mark.parametrize("write", [folders.save, folders.append])
 def test_an_array_whose_last_bytes_do_not_fit_is_an_error(tmp_path, write):
-    storage.save(tmp_path, numbers=np.zeros(0, np.uint8))
+    folders.save(tmp_path, numbers=np.zeros(0, np.uint8))
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(OSError, match="too large"):
         resource.setrlimit(resource.RLIMIT_FSIZE, (8192, limits[1]))
@@ -23,7 +23,7 @@ def test_an_array_whose_last_bytes_do_not_fit_is_an_error(tmp_path, write):
 @pytest.fixture
 def file(tmp_path):
     (tmp_path / "table").write_text("whole")
-    integrity.seal(tmp_path)
+    checksums.seal(tmp_path)
     return tmp_path / "table"
 
 
@@ -39,14 +39,14 @@ def test_damage_that_leaves_no_trace_is_found_afresh_and_so_is_its_repair(file):
     overwrite(file, "wrong")
     for afresh in (True, False):
         with pytest.raises(DamagedModel, match="table is missing or damaged"):
-            integrity.verify(file.parent, afresh=afresh)
+            checksums.verify(file.parent, afresh=afresh)
     overwrite(file, "whole")
-    integrity.verify(file.parent)
+    checksums.verify(file.parent)
 
 
 def test_the_stamp_changes_when_a_file_is_replaced_by_its_copy(file):
-    stamp = integrity.verify(file.parent)
-    assert integrity.verify(file.parent) == stamp
+    stamp = checksums.verify(file.parent)
+    assert checksums.verify(file.parent) == stamp
     file.with_name("copy").write_text("whole")
     file.with_name("copy").rename(file)
-    assert integrity.verify(file.parent) != stamp
+    assert checksums.verify(file.parent) != stamp

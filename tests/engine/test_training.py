@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from tests.engine.toy import LANGS, PAIRS, mtreview, write_corpus
-from translation.engine import storage
-from translation.engine.adaptation import adapt
-from translation.engine.errors import DamagedModel, InputError
-from translation.engine.evaluation import score
+from translation.engine.adaptation.adapt import adapt
 from translation.engine.examples import Example
-from translation.engine.manifest import read_manifest
+from translation.engine.metrics.scores import score
 from translation.engine.model import LocalTranslator
 from translation.engine.settings import PRESETS
-from translation.engine.training import train
+from translation.engine.storage import folders
+from translation.engine.storage.manifest import read_manifest
+from translation.engine.training.train import train
+from translation.errors import DamagedModel, InputError
 
 
 def test_ten_pairs_make_a_model_that_translates_new_sentences(toy_model):
@@ -79,8 +79,8 @@ def test_one_changed_byte_is_noticed(toy_model, tmp_path, name):
 def test_appended_rows_read_back_as_one_array(tmp_path):
     parts = [np.zeros((0, 2)), np.ones((9, 2)), np.full((1000, 2), 2.0)]
     for part in parts:
-        storage.append(tmp_path, rows=part)
-    assert storage.load(tmp_path, "rows").tolist() == np.concatenate(parts).tolist()
+        folders.append(tmp_path, rows=part)
+    assert folders.load(tmp_path, "rows").tolist() == np.concatenate(parts).tolist()
 
 
 def test_the_commands_train_and_translate_line_for_line(tmp_path):

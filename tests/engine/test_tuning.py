@@ -8,15 +8,15 @@ from sacrebleu.metrics import BLEU
 from scipy.optimize import approx_fprime
 
 from tests.engine.toy import demo_examples, sentences
-from translation.engine.adaptation import open_baseline
-from translation.engine.arrays import offsets
+from translation.engine.adaptation import jackknife
+from translation.engine.adaptation.adapt import open_baseline
+from translation.engine.adaptation.components import Materials
 from translation.engine.decoder.features import Kind, weight_vector
-from translation.engine.domain import jackknife
-from translation.engine.domain.materials import Materials
 from translation.engine.examples import Example
-from translation.engine.folds import assign_folds
-from translation.engine.hashing import word_keys
-from translation.engine.training import silent
+from translation.engine.kernels.arrays import offsets
+from translation.engine.kernels.hashing import word_keys
+from translation.engine.metrics.folds import assign_folds
+from translation.engine.training.train import silent
 from translation.engine.tuning import tuner
 from translation.engine.tuning.bleu import log_bleu, statistics
 from translation.engine.tuning.tuner import Sentence, tune

@@ -99,11 +99,12 @@ class Config(AppConfig):
 
     def ready(self):
         from mtreview.celery import app
-        from translation import heartbeats, jobs, pruning, setbacks
+        from translation.jobs import heartbeats, lifecycle, retries
+        from translation.versions import pruning
 
         heartbeats.SILENCE = timedelta(seconds=SILENCE_SECONDS)
         heartbeats.INTERVAL_SECONDS = 1.0
-        jobs.RESEND_AFTER = setbacks.FIRST_WAIT = timedelta(seconds=1)
+        lifecycle.RESEND_AFTER = retries.FIRST_WAIT = timedelta(seconds=1)
         pruning.GRACE = timedelta(seconds=3)
         app.conf.beat_schedule["tick"]["schedule"] = 0.5
         task_prerun.connect(_received)

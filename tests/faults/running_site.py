@@ -12,7 +12,7 @@ from tests.faults.gates import Gate
 from tests.faults.volunteer import Volunteer
 from tests.stack.conftest import stopped, wait_until
 from tests.stack.test_loop import ANIMALS, pairs, write_corpus
-from translation.engine.integrity import verify
+from translation.engine.storage.checksums import verify
 
 # What tells each process's command line from the others'.
 TRAINER, UPDATER, TRANSLATOR = "-Q training", "-Q update", "-Q translation"

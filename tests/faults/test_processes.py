@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from mtreview.launcher import CELERY, WORKER
+from mtreview.launcher.local_site import CELERY, WORKER
 from tests.conftest import ROOT
 from tests.faults.running_site import (
     DECODER,

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats.corpus import fingerprint, read_corpus
 from translation.formats.entries import MAX_CHARACTERS, Entry, read_entries
 

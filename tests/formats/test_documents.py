@@ -4,8 +4,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from tests.formats.test_sentence_alignment import DEMO
-from translation.engine.errors import InputError
-from translation.formats import documents
+from translation.errors import InputError
+from translation.formats import document_pairs
 from translation.formats.corpus import read_corpus
 from translation.formats.entries import Reading
 
@@ -28,7 +28,7 @@ def files(tmp_path):
 
 
 def sure(paths):
-    return [row[:2] for row in documents.align_documents(*paths, LANGS).sure]
+    return [row[:2] for row in document_pairs.align_documents(*paths, LANGS).sure]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_the_command_writes_a_corpus_and_loses_no_sentence(files, tmp_path):
 
 @pytest.mark.parametrize(("translated", "count"), [(False, 100), (True, 0)])
 def test_an_import_never_reads_a_doubtful_translation(files, monkeypatch, translated, count):
-    monkeypatch.setattr(documents, "SURE", 1.1)
+    monkeypatch.setattr(document_pairs, "SURE", 1.1)
     source, target = files()
     reading = Reading(str(source), LANGS, target, align=True, translated=translated)
     if count:
@@ -81,7 +81,7 @@ def test_an_import_never_reads_a_doubtful_translation(files, monkeypatch, transl
     ],
 )
 def test_what_cannot_be_aligned_is_refused(files, monkeypatch, source, target, message):
-    monkeypatch.setattr(documents, "MAX_SENTENCES", 150)
+    monkeypatch.setattr(document_pairs, "MAX_SENTENCES", 150)
     with pytest.raises(InputError, match=message):
         sure(files(source, target))
 

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import opus
 from translation.formats.corpus import read_corpus
 

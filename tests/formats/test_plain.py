@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import plain
 
 LINES = ["Älä jätä öljylamppua yöksi päälle.", "", "”Se maksaa 5 €”, myyjä sanoi – ja hymyili."]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from translation.engine.text.normalise import normalise
 from translation.formats import xlsx
 from translation.formats.entries import Entry, Reading
-from translation.formats.layouts import FORMATS, Record
+from translation.formats.export_formats import FORMATS, Record
 
 LANGS = ("fi", "en")
 AWKWARD = [*"\"',;|=+-@<>&\\ ", "_x0041_", "&amp;", "]]>", "source", "fi", "sep=", "Ã¤", "1.0", "{"]

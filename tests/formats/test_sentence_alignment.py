@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.corpora_damage import articles, damaged
-from translation.formats.documents import SURE
+from translation.formats.document_pairs import SURE
 from translation.formats.sentence_alignment import anchors, lattice
 from translation.formats.sentence_alignment.aligner import Document, align
 from translation.formats.sentence_alignment.lattice import SHAPES, Band

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import CommandError, call_command
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import synthetic
 from translation.formats.corpus import read_corpus
 from translation.formats.entries import Reading

@@ -6,7 +6,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import plain
 from translation.formats.entries import Entry
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from translation.engine.decoder.decoder import Decoder, Search
 from translation.engine.decoder.features import Feature, Kind
-from translation.engine.errors import InputError
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.model import Cascade
+from translation.errors import InputError
 from translation.formats.entries import Reading
 from translation.moses.arpa import read_arpa
 from translation.moses.flags import Flags

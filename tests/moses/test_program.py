@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.engine.toy import MTREVIEW, mtreview
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.moses.program import run
 
 FILES = {

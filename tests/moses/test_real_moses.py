@@ -7,11 +7,11 @@ import pytest
 
 from tests.engine.toy import DEMO, LANGS, MTREVIEW, demo_examples, mtreview
 from tests.moses.servers import only_loopback, serving
-from translation.engine.adaptation import adapt
+from translation.engine.adaptation.adapt import adapt
 from translation.engine.decoder.decoder import Decoder
 from translation.engine.model import LocalTranslator, open_model
 from translation.engine.text.pipeline import Pipeline
-from translation.engine.training import train
+from translation.engine.training.train import train
 from translation.formats.corpus import read_corpus
 from translation.formats.plain import read_lines
 from translation.moses.client import call

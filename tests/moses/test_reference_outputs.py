@@ -11,7 +11,7 @@ from tests.engine.toy import mtreview
 from translation.engine.corpus import Text
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.model import open_model
-from translation.engine.training import PRESETS, train
+from translation.engine.training.train import PRESETS, train
 from translation.formats.corpus import read_corpus
 from translation.formats.plain import read_lines
 from translation.moses.arpa import read_arpa

@@ -10,7 +10,7 @@ import pytest
 
 from tests.engine.toy import LANGS, MTREVIEW, mtreview
 from tests.moses.servers import serving
-from translation.engine.adaptation import adapt
+from translation.engine.adaptation.adapt import adapt
 from translation.engine.examples import Example
 from translation.moses.client import DecoderFault, DecoderUnavailable, call, probe, version_url
 from translation.moses.translator import connect

@@ -6,10 +6,11 @@ from feedback.models import Review, Volunteer
 from feedback.pseudonyms import pseudonyms
 from mtreview.backups.database import latest_models
 from tests.site.factories import PASSWORD
-from translation import decoding, versions
 from translation.engine.model import LocalTranslator
 from translation.engine.output import Output
 from translation.models import Experiment, Upload
+from translation.systems import decoding
+from translation.versions import registry
 
 # Each with an outside system's draft. No model has learned the last two as they stand.
 SENTENCES = {
@@ -45,8 +46,8 @@ def print_work():
 
 
 def _translations():
-    for system in versions.systems_with_a_model():
-        current = versions.current(system)
+    for system in registry.systems_with_a_model():
+        current = registry.current(system)
         for version in (current.origin, current):
             if version.outside:
                 model = decoding.Layered(version.path, lambda text: Output(SENTENCES[text], []))

@@ -12,17 +12,24 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.test import Client
 
-from feedback import roles, suggestions, tasks, votes
+from feedback import tasks
+from feedback.accounts import roles
 from feedback.models import Review, Volunteer
+from feedback.moderation import votes
+from feedback.translator import suggestions
 from mtreview.backups.database import latest_models
 from tests.engine.toy import LANGS, PAIRS
 from tests.site.factories import add_sentences, begin, correct, make_project, make_volunteer
-from translation import baselines, decoding, jobs, studies, updating
 from translation.engine.model import LocalTranslator
-from translation.engine.training import train
+from translation.engine.training.train import train
+from translation.evaluation import studies
 from translation.formats.entries import Entry
-from translation.importing import import_entries
+from translation.imports.importer import import_entries
+from translation.jobs import lifecycle
 from translation.models import Domain, Experiment, Job, Upload
+from translation.projects import baselines
+from translation.systems import decoding
+from translation.training import instant
 
 WHO = {"Hirvi": "elk", "Karhu": "bear", "Kettu": "fox", "Susi": "wolf", "Jänis": "hare"}
 DOES = {"nukkuu": "sleeps", "laulaa": "sings", "juoksee": "runs", "syö kalaa": "eats fish"}
@@ -46,10 +53,10 @@ def fill():
     with ExitStack() as stack:
         # This process plays the workers and the decoder.
         for module, name, stand_in in (
-            (jobs, "send", lambda job: None),
+            (lifecycle, "send", lambda job: None),
             (decoding, "probe", lambda url: SimpleNamespace(versions=True)),
             (decoding, "connect", lambda url, langs, model: LocalTranslator(model)),
-            (updating, "_rehearse", lambda *args: None),
+            (instant, "_rehearse", lambda *args: None),
         ):
             stack.enter_context(patch.object(module, name, stand_in))
         _use_the_site(Path(stack.enter_context(TemporaryDirectory())) / "baseline")
@@ -85,7 +92,7 @@ def _use_the_site(model):
             correct(project, author, GOOD[begin(project, author).sentence.text])
         _work()
     for learner in (system, other.systems.get(name="rival")):
-        jobs.request(learner, Job.Kind.RETRAIN)
+        lifecycle.request(learner, Job.Kind.RETRAIN)
     studies.start_experiment(Experiment(system=system, recipes=["cautious"], folds=2))
     _work()
     roles.grant(news, expert, "curator")

@@ -10,7 +10,7 @@ import pytest
 
 from mtreview.backups import archive
 from tests.releases.sites import Site, refusal, releases, unpack
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 # A job is under way, one version is of no more use, and pruning comes by in mid-backup.
 BUSY_BACKUP = """
@@ -18,7 +18,7 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 from mtreview.backups import saving
-from translation import pruning, versions
+from translation.versions import pruning, registry as versions
 from translation.models import Job, System
 
 system = System.objects.get(project__slug="news")

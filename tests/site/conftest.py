@@ -7,11 +7,15 @@ from django.core.management import call_command
 
 from feedback import tasks
 from tests.site import factories
-from translation import baselines, damage, decoding, jobs, queues, updating, versions
-from translation.engine.json_files import damaged
 from translation.engine.output import Output
+from translation.engine.storage.json_files import damaged
+from translation.jobs import lifecycle, queues
 from translation.models import Job
 from translation.moses.client import DecoderUnavailable
+from translation.projects import baselines
+from translation.systems import decoding
+from translation.training import instant
+from translation.versions import damage, registry
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +40,8 @@ def _no_part_of_a_tick_fails(caplog):
 def sent(monkeypatch):
     """The jobs whose messages are with the broker."""
     sent = []
-    monkeypatch.setattr(jobs, "send", sent.append)
-    monkeypatch.setattr(jobs, "SEND_SECONDS", None)
+    monkeypatch.setattr(lifecycle, "send", sent.append)
+    monkeypatch.setattr(lifecycle, "SEND_SECONDS", None)
     monkeypatch.setattr(
         queues, "length", lambda queue: sum(job.kind in queues.kinds(queue) for job in sent)
     )
@@ -131,12 +135,12 @@ def engine(monkeypatch):
     monkeypatch.setattr(decoding, "probe", engine.probe)
     monkeypatch.setattr(decoding, "connect", engine.connect)
     monkeypatch.setattr(decoding, "RETRY_SECONDS", 0)
-    monkeypatch.setattr(updating, "_rehearse", lambda *args: None)
-    for module in (baselines, decoding, versions):
+    monkeypatch.setattr(instant, "_rehearse", lambda *args: None)
+    for module in (baselines, decoding, registry):
         monkeypatch.setattr(module, "read_manifest", lambda folder: manifest)
     for module in (baselines, damage, decoding):
         monkeypatch.setattr(module, "verify", engine.verify)
-    monkeypatch.setattr("translation.engine.adaptation.adapt", engine.adapt)
+    monkeypatch.setattr("translation.engine.adaptation.adapt.adapt", engine.adapt)
     return engine
 
 
@@ -155,7 +159,7 @@ def work(sent):
 
     def run():
         ran = []
-        while tasks.tick() or jobs.dispatch() or sent:
+        while tasks.tick() or lifecycle.dispatch() or sent:
             pk = sent.pop(0).pk
             tasks.perform(pk)
             ran.append(Job.objects.get(pk=pk))

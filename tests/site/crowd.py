@@ -2,12 +2,14 @@
 
 import random
 
-from feedback import rounds, standing, votes
+from feedback import standing
 from feedback.models import Review
-from mtreview.demo import TEXT
+from feedback.moderation import votes
+from feedback.rounds import workflow
+from mtreview.launcher.demo import TEXT
 from tests.site.factories import REFERENCES, add_sentences, begin, rate
-from translation import jobs
 from translation.formats.corpus import read_corpus
+from translation.jobs import lifecycle
 from translation.models import Job
 
 TRUTHS = dict(read_corpus([str(TEXT / "heldout")], ("fi", "en")))
@@ -43,7 +45,7 @@ def work_through(project, volunteer, write=honestly, count=10, accuracy=2):
     ids = []
     for _ in range(count):
         review = rate(begin(project, volunteer), accuracy=accuracy)
-        rounds.answer(review.round, review.pk, "correction", write(review))
+        workflow.answer(review.round, review.pk, "correction", write(review))
         ids.append(review.pk)
     return list(Review.objects.filter(pk__in=ids).order_by("pk"))
 
@@ -60,7 +62,7 @@ def vote(voter, review, value=1):
 def served(system, engine, work, retrain=False):
     """The examples behind the serving version, once the workers have finished."""
     if retrain:
-        jobs.request(system, Job.Kind.RETRAIN)
+        lifecycle.request(system, Job.Kind.RETRAIN)
     work()
     serving = system.versions.get(serving=True)
     return engine.made[serving.folder].examples if serving.baseline else []

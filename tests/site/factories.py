@@ -1,14 +1,15 @@
 """Rows for tests, made through the same functions as in production where there is one."""
 
-from feedback import doubts, rounds
 from feedback.models import Review, Volunteer
-from translation import curation, held_out
+from feedback.rounds import quality_checks, workflow
 from translation.formats.entries import Entry
-from translation.importing import import_entries
+from translation.imports.importer import import_entries
 from translation.models import Job, Translation
+from translation.projects import curation
+from translation.training import held_out
 
 PASSWORD = "a phrase for tests"
-ALL_ASKED = " ".join(doubts.CHECKS)
+ALL_ASKED = " ".join(quality_checks.CHECKS)
 REFERENCES = {f"Koe {n}.": f"This is test number {n}." for n in range(held_out.MINIMUM)}
 
 
@@ -46,19 +47,19 @@ def add_translated(project, pairs):
 
 def begin(project, volunteer, size=10):
     """The review that the volunteer has to do next."""
-    round = rounds.start(project, volunteer, size)
-    return round and rounds.current_review(round)
+    round = workflow.start(project, volunteer, size)
+    return round and workflow.current_review(round)
 
 
 def rate(review, intelligibility=3, accuracy=3):
-    rounds.answer(review.round, review.pk, "intelligibility", intelligibility)
-    rounds.answer(review.round, review.pk, "accuracy", accuracy)
+    workflow.answer(review.round, review.pk, "intelligibility", intelligibility)
+    workflow.answer(review.round, review.pk, "accuracy", accuracy)
     return review
 
 
 def correct(project, volunteer, text="A correction.", **ratings):
     review = rate(begin(project, volunteer), **ratings)
-    rounds.answer(review.round, review.pk, "correction", text)
+    workflow.answer(review.round, review.pk, "correction", text)
     return Review.objects.get(pk=review.pk)
 
 

@@ -4,9 +4,11 @@ import re
 from types import SimpleNamespace
 
 from tests.site.factories import add_sentences, make_project
-from translation import baselines, connections, versions
 from translation.engine.output import Origin, Output
 from translation.models import Project
+from translation.projects import baselines
+from translation.systems import connections
+from translation.versions import registry
 
 
 def stand_in(monkeypatch):
@@ -34,10 +36,10 @@ def open_to_all():
 
 def adapted(system):
     """Version 2, as if it had learned from a correction."""
-    origin = versions.promoted(system)
+    origin = registry.promoted(system)
     fields = {"verdict": "unchecked", "baseline": origin, "corrections": 1}
-    version = versions.record(system, origin.path.with_name("adapted"), **fields)
-    versions.make_current(version)
+    version = registry.record(system, origin.path.with_name("adapted"), **fields)
+    registry.make_current(version)
     return version
 
 

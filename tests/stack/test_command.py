@@ -51,7 +51,9 @@ def test_neither_the_web_process_nor_the_tasks_import_numba(shell):
 
 def test_the_folder_broker_delivers_in_order_and_leaves_no_files(tmp_path):
     folders = {"data_folder_in": str(tmp_path), "data_folder_out": str(tmp_path)}
-    with Connection(transport="mtreview.broker:Transport", transport_options=folders) as broker:
+    with Connection(
+        transport="mtreview.workers.folder_broker:Transport", transport_options=folders
+    ) as broker:
         queue = broker.SimpleQueue("jobs", no_ack=True)
         for number in range(50):
             queue.put(number)

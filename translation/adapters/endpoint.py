@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from translation.adapters.errors import Misconfigured
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 # Whoever names the variable also names the address, so no other secret may be within reach.
 KEY_PREFIX = "MTREVIEW_KEY_"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints
-from translation.engine.comparison import RESAMPLES, Interval, interval_of
+from translation.engine.kernels.arrays import Floats, Ints
+from translation.engine.metrics.bootstrap import RESAMPLES, Interval, interval_of
 
 
 def tallies(items: Ints, ratings: Ints, points: int = 5) -> Floats:

@@ -7,8 +7,8 @@ from itertools import cycle
 import numpy as np
 
 from translation.analysis.summaries import Box
-from translation.engine.arrays import Floats, Ints
-from translation.engine.experiment.charts import COLOURS, INK, svg, text, ticks
+from translation.engine.kernels.arrays import Floats, Ints
+from translation.engine.reports.charts import COLOURS, INK, svg, text, ticks
 
 _WIDTH, _LEFT, _RIGHT, _ROW, _PLOT = 440, 48, 420, 24, 200
 _LABELS = 130  # the width of the names beside horizontal bars

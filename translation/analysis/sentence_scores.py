@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from translation.engine.evaluation import BLEU, CHRF, TER, WER
+from translation.engine.metrics.scores import BLEU, CHRF, TER, WER
 
 _LONGEST_FOR_SHIFTS = 200  # words; past this, TER's search can take minutes
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from translation.engine.arrays import Floats, Ints
+from translation.engine.kernels.arrays import Floats, Ints
 
 MINIMUM = 5  # observations
 

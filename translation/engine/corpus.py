@@ -11,9 +11,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from translation.engine import storage
-from translation.engine.arrays import Flags, Ints, Keys, offsets, ranges, spellings
-from translation.engine.hashing import word_keys
+from translation.engine.kernels.arrays import Flags, Ints, Keys, offsets, ranges, spellings
+from translation.engine.kernels.hashing import word_keys
+from translation.engine.storage import folders
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Vocabulary:
         return Vocabulary.of(list(ids)), np.array(mapped, np.int32)
 
     def save(self, folder: Path) -> None:
-        storage.save(folder, letters=self.letters, word_starts=self.starts, word_keys=self.keys)
+        folders.save(folder, letters=self.letters, word_starts=self.starts, word_keys=self.keys)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(
-            *(storage.load(folder, name) for name in ("letters", "word_starts", "word_keys"))
+            *(folders.load(folder, name) for name in ("letters", "word_starts", "word_keys"))
         )
 
 
@@ -109,11 +109,11 @@ class Text:
 
     def save(self, folder: Path) -> None:
         self.vocabulary.save(folder)
-        storage.save(folder, words=self.words, sentence_starts=self.starts)
+        folders.save(folder, words=self.words, sentence_starts=self.starts)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        words, starts = storage.load(folder, "words"), storage.load(folder, "sentence_starts")
+        words, starts = folders.load(folder, "words"), folders.load(folder, "sentence_starts")
         return cls(Vocabulary.load(folder), words, starts)
 
 
@@ -159,9 +159,9 @@ class Bitext(NamedTuple):
     def save(self, folder: Path) -> None:
         self.source.save(folder / "source")
         self.target.save(folder / "target")
-        storage.save(folder, links=self.links)
+        folders.save(folder, links=self.links)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         source, target = Text.load(folder / "source"), Text.load(folder / "target")
-        return cls(source, target, storage.load(folder, "links"))
+        return cls(source, target, folders.load(folder, "links"))

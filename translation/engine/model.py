@@ -9,12 +9,12 @@ from translation.engine.corpus import Bitext, Text
 from translation.engine.decoder.decoder import Decoder, Search
 from translation.engine.decoder.features import Feature, Kind
 from translation.engine.decoder.results import unknown_positions
-from translation.engine.hybrid import Hybrid
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.lm.kneser_ney import estimate
-from translation.engine.manifest import FeatureEntry, require_decoder
+from translation.engine.memory.hybrid import Hybrid
 from translation.engine.output import Output
 from translation.engine.phrases.table import PAIR, PhraseTable
+from translation.engine.storage.manifest import FeatureEntry, require_decoder
 from translation.engine.text.pipeline import Decoded, Pipeline
 
 Stages = list[list[Feature]]  # a translating stage, and perhaps a post-editing one

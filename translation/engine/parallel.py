@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import IO, Any, TypeVar
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 Result = TypeVar("Result")
 Batch = tuple[int, list[str]]  # the number of its first line, from 0, and its lines

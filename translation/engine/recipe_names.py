@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 THESIS_RECIPES = {
     "B1": "Baseline, with a language model of every target sentence, uncleaned",

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from translation.engine.errors import InputError
-from translation.formats import aligned, opus, plain
+from translation.errors import InputError
+from translation.formats import line_aligned, opus, plain
 from translation.formats.entries import Reading
 from translation.formats.units import Langs
 
@@ -28,9 +28,11 @@ def _pairs(
     spec: str, langs: Langs, synthetic: bool, progress: Callable[[str], None]
 ) -> Iterable[tuple[str, str]]:
     if spec.startswith(opus.PREFIX):
-        return aligned.align(*opus.download(spec.removeprefix(opus.PREFIX), langs, progress))
-    if aligned.is_pair(spec, langs):
-        return aligned.align(*((path, plain.lines(path)) for path in aligned.files(spec, langs)))
+        return line_aligned.align(*opus.download(spec.removeprefix(opus.PREFIX), langs, progress))
+    if line_aligned.is_pair(spec, langs):
+        return line_aligned.align(
+            *((path, plain.lines(path)) for path in line_aligned.files(spec, langs))
+        )
     return translated_pairs(Reading(spec, langs, layout="lines", synthetic=synthetic))
 
 
@@ -51,7 +53,9 @@ def fingerprint(specs: Sequence[str], langs: Langs) -> str:
         if spec.startswith(opus.PREFIX):
             digest.update(spec.encode())
             continue
-        for path in aligned.files(spec, langs) if aligned.is_prefix(spec, langs) else [Path(spec)]:
+        for path in (
+            line_aligned.files(spec, langs) if line_aligned.is_prefix(spec, langs) else [Path(spec)]
+        ):
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()[:12]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from translation.engine.experiment.tables import without_guard
+from translation.engine.reports.tables import without_guard
 from translation.formats import plain, rows
 from translation.formats.rows import Row
 from translation.formats.units import Langs, Unit, fault

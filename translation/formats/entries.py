@@ -9,10 +9,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from translation.engine.errors import InputError
 from translation.engine.text.normalise import normalise
-from translation.formats import aligned, opus, plain, readers, running_text, wmt
-from translation.formats.documents import Aligned, align_documents
+from translation.errors import InputError
+from translation.formats import line_aligned, opus, plain, readers, running_text, wmt
+from translation.formats.document_pairs import Aligned, align_documents
 from translation.formats.units import Langs, Unit, fault
 
 MAX_CHARACTERS = 5_000
@@ -108,9 +108,9 @@ class Reading:
             return self._aligned()
         if self.spec.startswith(opus.PREFIX):
             sides = opus.download(self.spec.removeprefix(opus.PREFIX), self.langs, lambda _: None)
-            return self._named(_numbered(aligned.align(*sides)))
-        if not self.translations and aligned.is_prefix(self.spec, self.langs):
-            return self._named(aligned.read(self.spec, self.langs))
+            return self._named(_numbered(line_aligned.align(*sides)))
+        if not self.translations and line_aligned.is_prefix(self.spec, self.langs):
+            return self._named(line_aligned.read(self.spec, self.langs))
         paths = [Path(self.spec), *filter(None, [self.translations])]
         for path in paths:
             plain.unpacked_size(path)
@@ -118,7 +118,7 @@ class Reading:
         if len(paths) == 2 and set(found) == {wmt.read_sgml}:
             return wmt.pair_sgml(*paths)
         if len(paths) == 2:
-            pairs = aligned.align(*((path, self._side(path)) for path in paths))
+            pairs = line_aligned.align(*((path, self._side(path)) for path in paths))
             return self._named(_numbered(pairs))
         if found[0] is None:
             return self._plain(paths[0])
@@ -166,7 +166,7 @@ class Reading:
         if self.documents is None:
             return units
         rows, texts = tee(map(list, _by_sentence(units)))
-        names = aligned.align(
+        names = line_aligned.align(
             (self.spec, (row[0].source for row in texts)),
             (self.documents, plain.lines(self.documents)),
         )

@@ -17,7 +17,7 @@ from typing import IO, Any
 from urllib.parse import urlencode, urlsplit
 from urllib.request import urlopen
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats.plain import MAX_BYTES, NamedLines, read_stream
 
 PREFIX = "opus:"

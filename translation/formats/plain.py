@@ -11,7 +11,7 @@ from typing import IO
 
 import chardet
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 MAX_BYTES = 2 * 1024**3  # of a file, packed or unpacked
 MAX_LINE = 4 * 1024**2  # characters

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polib
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import languages, plain
 from translation.formats.units import Langs, Unit, fault
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import delimited, json_lines, markup, plain, po, tmx, wmt, xliff, xlsx
 from translation.formats.units import Langs, Unit
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import regex
 
-from translation.engine.errors import InputError
 from translation.engine.examples import Example, wording
 from translation.engine.text.normalise import normalise
+from translation.errors import InputError
 from translation.formats import running_text, writing
 from translation.formats.units import Langs
 
@@ -77,7 +77,7 @@ def agreement(one: str, other: str) -> int:
 
 
 def round_trip(original: str, returned: str) -> int:
-    from translation.engine.evaluation import BLEU  # slow to import
+    from translation.engine.metrics.scores import BLEU  # slow to import
 
     reference, output = (" ".join(_WORD.findall(text)) for text in (original, returned))
     return round(BLEU.score(BLEU.statistics([output], [[reference]])))

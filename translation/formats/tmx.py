@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import languages
 from translation.formats.markup import LANG, elements, line_of, text_of
 from translation.formats.units import Langs, Unit, position_of

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 Langs = tuple[str, str]
 

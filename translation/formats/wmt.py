@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import languages, plain
 from translation.formats.markup import Element, elements, line_of, name_of, text_of
 from translation.formats.units import Langs, Unit, fault, position_of

@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from translation.engine.errors import InputError
-from translation.engine.experiment.tables import guarded
+from translation.engine.reports.tables import guarded
+from translation.errors import InputError
 
 Rows = Iterable[Sequence[object]]
 _PIECES = 500  # in a block

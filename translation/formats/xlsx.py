@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats import plain, rows
 from translation.formats.units import Langs, Unit
 

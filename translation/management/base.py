@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.languages import CODE
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats.entries import LAYOUTS, Reading
 
 HELP = "text, CSV, TSV, XLSX, JSON lines, TMX, XLIFF, PO, WMT's SGML or XML, or a corpus prefix"

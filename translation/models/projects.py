@@ -5,7 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 from translation import languages
-from translation.analysis.selection import RULES, Selection
+from translation.analysis.sentence_filters import RULES, Selection
 
 _language_code = RegexValidator(f"^{languages.CODE}$", "Enter a code such as fi or pt_BR.")
 _dictionary_link = RegexValidator(

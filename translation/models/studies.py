@@ -61,7 +61,7 @@ class SecondRound(models.Model):
 
 
 class CorpusComparison(models.Model):
-    """The latest comparison of a project's text with its baseline's. See surveying.py."""
+    """The latest comparison of a project's text with its baseline's. See corpus_statistics.py."""
 
     project = models.OneToOneField("Project", models.CASCADE, primary_key=True)
     basis = models.CharField(max_length=60)

@@ -65,7 +65,7 @@ class System(models.Model):
         default=False,
         help_text="Nothing is sent to a service meanwhile, and volunteers get no imported output.",
     )
-    # See drafting.py.
+    # See prefetch.py.
     due_at = models.DateTimeField(null=True, help_text="When the service is next asked.")
     trouble = models.TextField(blank=True, help_text="Why it last failed, until it works again.")
     failures = models.PositiveIntegerField(default=0, help_text="In a row.")
@@ -165,7 +165,7 @@ class ModelVersion(models.Model):
         help_text="An earlier version that this one was not seen to match, and the next must.",
     )
 
-    # See versions.py.
+    # See registry.py.
     promoted_at = models.DateTimeField(null=True)
     current_since = models.DateTimeField(null=True)
     serving = models.BooleanField(default=False)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from translation.engine.arrays import Ints, Records, offsets
 from translation.engine.corpus import Vocabulary
-from translation.engine.errors import InputError
+from translation.engine.kernels.arrays import Ints, Records, offsets
 from translation.engine.lm.ngrams import MARKERS, NGRAM, NGrams, sort_keys
 from translation.engine.text.escaping import tokens_of
+from translation.errors import InputError
 from translation.moses.text_files import at_line, create, numbered_lines
 
 _LN_10 = math.log(10)

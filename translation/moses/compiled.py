@@ -9,11 +9,11 @@ from pathlib import Path
 
 import platformdirs
 
-from translation.engine import storage
 from translation.engine.decoder.features import Feature, Kind
 from translation.engine.lm.automaton import LanguageModel
-from translation.engine.manifest import FORMAT
 from translation.engine.phrases.table import PhraseTable
+from translation.engine.storage import folders
+from translation.engine.storage.manifest import FORMAT
 from translation.moses.arpa import read_arpa
 from translation.moses.ini import Configuration, FeatureLine
 from translation.moses.tables import read_phrase_table
@@ -46,7 +46,7 @@ def _part(
         if not folder.exists():
             progress(f"Compiling {line.path} into {home}")
             shutil.rmtree(home)  # with what earlier versions of these files left
-            with storage.new_folder(folder) as scratch:
+            with folders.new_folder(folder) as scratch:
                 if is_table:
                     read_phrase_table(line.path, line.size, reordering).save(scratch)
                 else:

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from translation.engine import storage
-from translation.engine.arrays import Floats, Ints, Records, offsets, ranges
 from translation.engine.corpus import Text, Vocabulary
 from translation.engine.decoder.decoder import Search
 from translation.engine.decoder.features import Feature, Kind
+from translation.engine.kernels.arrays import Floats, Ints, Records, offsets, ranges
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.model import Stages
 from translation.engine.phrases.table import PhraseTable
+from translation.engine.storage import folders
 from translation.moses.arpa import write_arpa
 from translation.moses.text_files import create
 
@@ -28,7 +28,7 @@ _REORDERING_FILE = "reordering-table.gz"
 
 def export(stages: Stages, out: Path) -> None:
     """Paths in moses.ini are relative, so Moses must be started in its folder."""
-    with storage.new_folder(out) as folder:
+    with folders.new_folder(out) as folder:
         for features, place in zip(stages, (folder, folder / "post-editing"), strict=False):
             place.mkdir(exist_ok=True)
             _export_stage(features, place)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from translation.engine.decoder.decoder import Search
-from translation.engine.errors import InputError
 from translation.engine.parallel import cores
+from translation.errors import InputError
 from translation.moses.ini import unsupported
 from translation.moses.output import Style
 

@@ -6,7 +6,7 @@ from math import isfinite
 from pathlib import Path
 
 from translation.engine.decoder.features import Kind
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.moses.text_files import at_line, numbered_lines
 
 _TEXT_TABLE = "Use PhraseDictionaryMemory with the text table that it was made from."

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from translation.engine.arrays import Floats
 from translation.engine.decoder.features import Feature, Kind, by_feature
 from translation.engine.decoder.results import Phrase, Results
+from translation.engine.kernels.arrays import Floats
 from translation.moses.ini import FeatureLine
 
 

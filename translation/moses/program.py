@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from translation.engine.decoder.decoder import Decoder, Search
-from translation.engine.errors import InputError
 from translation.engine.model import Cascade, warm_up
 from translation.engine.parallel import cores, map_lines, streamed_batches
 from translation.engine.text.escaping import tokens_of
+from translation.errors import InputError
 from translation.moses.compiled import load_features
 from translation.moses.flags import Flags, usage
 from translation.moses.ini import read_ini

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from translation.engine.decoder.results import Phrase, unknown_positions
-from translation.engine.errors import InputError
 from translation.engine.model import Cascade
 from translation.engine.text.escaping import tokens_of
+from translation.errors import InputError
 from translation.moses.output import Style, breakdown, listed_values, surface
 
 MAX_REQUEST_TOKENS = 250

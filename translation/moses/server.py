@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped,unused-ignore]
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.moses.service import Service
 
 _THREADS = 4  # in each process, so that a long sentence or a slow client holds up no other

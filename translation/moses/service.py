@@ -9,10 +9,10 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from translation.engine.decoder.decoder import Search
-from translation.engine.errors import InputError
-from translation.engine.integrity import verify
-from translation.engine.manifest import FILE_NAME
 from translation.engine.model import Cascade, open_model
+from translation.engine.storage.checksums import verify
+from translation.engine.storage.manifest import FILE_NAME
+from translation.errors import InputError
 from translation.moses.client import DAMAGED_MODEL, NO_SUCH_MODEL, VERSIONS_METHOD
 from translation.moses.output import Style
 from translation.moses.protocol import translate

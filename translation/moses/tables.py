@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from translation.engine.alignment.pharaoh import link_numbers
-from translation.engine.arrays import Floats, Records, offsets
 from translation.engine.corpus import Bitext, Text, TextBuilder
 from translation.engine.decoder.options import MAX_SPAN
-from translation.engine.errors import InputError
+from translation.engine.kernels.arrays import Floats, Records, offsets
 from translation.engine.phrases.table import ORIENTATIONS, PAIR, PhraseTable, pair_keys
 from translation.engine.text.escaping import tokens_of
+from translation.errors import InputError
 from translation.moses.text_files import at_line, numbered_lines
 
 _LOWEST_SCORE = -100.0  # Moses's floor for the logarithm of a probability

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 MAX_LINE = 100_000  # characters
 

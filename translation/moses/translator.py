@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from translation.engine.arrays import spellings
-from translation.engine.hybrid import Hybrid
-from translation.engine.manifest import read_manifest
+from translation.engine.kernels.arrays import spellings
+from translation.engine.memory.hybrid import Hybrid
 from translation.engine.output import Output
-from translation.engine.storage import load
+from translation.engine.storage.folders import load
+from translation.engine.storage.manifest import read_manifest
 from translation.engine.text.pipeline import Decoded, Pipeline
 from translation.moses.client import Hypothesis, decode, probe, version_url
 

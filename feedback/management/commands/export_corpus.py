@@ -6,10 +6,10 @@ from feedback import exports
 from feedback.exports.bundle import CARD
 from feedback.exports.options import DESCRIPTIONS, ExportForm
 from feedback.parameters import YesOrNo
-from translation import curation
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.formats.writing import all_or_none
 from translation.management import site
+from translation.projects import curation
 
 
 def _option(name: str) -> str:

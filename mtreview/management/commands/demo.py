@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from mtreview import demo, launcher
+from mtreview.launcher import demo, local_site
 from mtreview.management.commands import serve
-from translation.engine.errors import InputError
+from translation.errors import InputError
 from translation.management.base import language_pair
 
 
@@ -34,7 +34,7 @@ class Command(serve.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, material=_material(options), **options)
 
-    def prepare(self, running: launcher.Site, **options: Any) -> None:
+    def prepare(self, running: local_site.Site, **options: Any) -> None:
         demo.set_up(options["material"], running.children, self.progress)
 
     def admin_login(self) -> str:

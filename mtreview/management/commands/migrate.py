@@ -5,7 +5,7 @@ from django.core.management.commands import migrate
 
 from mtreview import ownership
 from mtreview.backups import database, upgrades
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 
 class Command(migrate.Command):

@@ -1,6 +1,6 @@
 from typing import Any
 
-from mtreview import launcher
+from mtreview.launcher import local_site
 from translation.management import site
 
 
@@ -9,5 +9,5 @@ class Command(site.Command):
     migrates_postgresql = True
 
     def handle(self, *args: Any, **options: Any) -> None:
-        launcher.resume_work()
+        local_site.resume_work()
         self.stdout.write("The database and the data folder are ready.")

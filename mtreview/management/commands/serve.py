@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 
 from feedback.models import Volunteer
-from mtreview import launcher
+from mtreview.launcher import local_site
 from translation.management import site
 
 
@@ -16,12 +16,12 @@ class Command(site.Command):
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
         parser.add_argument(
             "--host",
-            default=launcher.LOOPBACK,
+            default=local_site.LOOPBACK,
             help="default: %(default)s, this machine only; for others, also set SITE_URL",
         )
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        with launcher.launch(host, port, self.progress) as running:
+        with local_site.launch(host, port, self.progress) as running:
             self.prepare(running, **options)
             self.progress("Starting the web server, the workers and the scheduler.")
             running.start()
@@ -35,7 +35,7 @@ class Command(site.Command):
             self.stdout.flush()
             running.keep_running()
 
-    def prepare(self, running: launcher.Site, **options: Any) -> None:
+    def prepare(self, running: local_site.Site, **options: Any) -> None:
         """What has to be done before the site opens."""
 
     def admin_login(self) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 from translation.engine.alignment.lexicon import ANY, NOTHING, Lexicon
 from translation.engine.alignment.sampler import Counts, Direction, blank_counts, sample
 from translation.engine.alignment.symmetrisation import grow_diag_final_and
-from translation.engine.arrays import Ints, offsets
 from translation.engine.corpus import Bitext, Text
-from translation.engine.jit import kernel
+from translation.engine.kernels.arrays import Ints, offsets
+from translation.engine.kernels.jit import kernel
 
 # Two words that are spelt alike start with this many links: names and numbers are rare, and
 # would otherwise be aligned by position alone.

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from translation.engine import storage
-from translation.engine.arrays import Floats, Keys, Records, sums
 from translation.engine.corpus import Bitext
-from translation.engine.hashing import ENTRY, extend, locate, new_table, word_keys
+from translation.engine.kernels.arrays import Floats, Keys, Records, sums
+from translation.engine.kernels.hashing import ENTRY, extend, locate, new_table, word_keys
+from translation.engine.storage import folders
 
 # Keys that no word has, as none holds a space. A count against ANY is a word's total.
 NOTHING, ANY = word_keys(["no word", "any word"])
@@ -85,11 +85,11 @@ class Lexicon:
         return weights[0], weights[1]
 
     def save(self, folder: Path) -> None:
-        storage.save(folder, lexicon_keys=self.keys, lexicon_counts=self.counts)
+        folders.save(folder, lexicon_keys=self.keys, lexicon_counts=self.counts)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(storage.load(folder, "lexicon_keys"), storage.load(folder, "lexicon_counts"))
+        return cls(folders.load(folder, "lexicon_keys"), folders.load(folder, "lexicon_counts"))
 
 
 def _pair_keys(source: Keys | np.uint64, target: Keys | np.uint64) -> Keys:

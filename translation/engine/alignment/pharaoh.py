@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from translation.engine.corpus import Bitext, Text
-from translation.engine.errors import InputError
+from translation.errors import InputError
 
 _LINE = re.compile(r"\s*(?:[0-9]{1,6}-[0-9]{1,6}(?:\s+|$))*")
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints
 from translation.engine.corpus import Text
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Floats, Ints
+from translation.engine.kernels.jit import as_int, inline, kernel
 
 MAX_LENGTH = 250
 UNLINKED = 254  # links are stored as bytes

@@ -3,8 +3,8 @@
 import numpy as np
 
 from translation.engine.alignment.sampler import MAX_LENGTH, UNLINKED
-from translation.engine.arrays import Flags, Ints
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Flags, Ints
+from translation.engine.kernels.jit import as_int, inline, kernel
 
 
 def grow_diag_final_and(

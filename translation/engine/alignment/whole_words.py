@@ -6,8 +6,8 @@ just one of them. Alone, that morph would learn the translation, and the word mi
 
 import numpy as np
 
-from translation.engine.arrays import Flags, offsets, ranges
 from translation.engine.corpus import Bitext
+from translation.engine.kernels.arrays import Flags, offsets, ranges
 
 
 def link_leading_morphs(bitext: Bitext, starts_word: Flags) -> Bitext:

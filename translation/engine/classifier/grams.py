@@ -13,9 +13,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from translation.engine import storage
-from translation.engine.arrays import Ints, spellings
-from translation.engine.manifest import BASELINE
+from translation.engine.kernels.arrays import Ints, spellings
+from translation.engine.storage import folders
+from translation.engine.storage.manifest import BASELINE
 
 ORDER = 5
 GENERAL_SENTENCES = 50_000
@@ -57,8 +57,8 @@ def general_text(model: Path) -> list[str]:
     folder = model / BASELINE / "table" / "source"
     if not folder.exists():
         return []
-    vocabulary = [html.unescape(word) for word in spellings(storage.load(folder, "letters"))]
-    words, starts = storage.load(folder, "words"), storage.load(folder, "sentence_starts")
+    vocabulary = [html.unescape(word) for word in spellings(folders.load(folder, "letters"))]
+    words, starts = folders.load(folder, "words"), folders.load(folder, "sentence_starts")
     size = len(starts) - 1
     chosen = np.linspace(0, size, min(size, GENERAL_SENTENCES), endpoint=False, dtype=np.int64)
     return [

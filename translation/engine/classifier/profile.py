@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints
 from translation.engine.classifier.grams import Counts, grams, look_up
+from translation.engine.kernels.arrays import Floats, Ints
 
 DISCOUNT = 0.9  # taken from each count, and given to general text
 MOST_GRAMS = 100_000

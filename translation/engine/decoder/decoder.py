@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from translation.engine.arrays import Ints, Keys
 from translation.engine.decoder import derivations
 from translation.engine.decoder.derivations import Paths, best_paths, new_frontier, new_paths
 from translation.engine.decoder.features import Feature, Kind, weight_vector
@@ -22,10 +21,11 @@ from translation.engine.decoder.options import (
 from translation.engine.decoder.results import Results
 from translation.engine.decoder.search import MAX_DISTORTION, Limits, search
 from translation.engine.decoder.stacks import NONE, Stacks, new_stacks
-from translation.engine.errors import InputError
-from translation.engine.hashing import word_keys
+from translation.engine.kernels.arrays import Ints, Keys
+from translation.engine.kernels.hashing import word_keys
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.phrases.table import PhraseTable
+from translation.errors import InputError
 
 MAX_TOKENS = 1000
 MOSES_BEAM = -math.log(1e-5)

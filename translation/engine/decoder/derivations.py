@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Records
 from translation.engine.decoder.options import PASSED_THROUGH, UNKNOWN_WORD, Options
 from translation.engine.decoder.search import orientation_of
 from translation.engine.decoder.stacks import NONE, RANK, Stacks
-from translation.engine.hashing import EMPTY_PHRASE, ENTRY, extend, find, new_table
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Floats, Ints, Records
+from translation.engine.kernels.hashing import EMPTY_PHRASE, ENTRY, extend, find, new_table
+from translation.engine.kernels.jit import as_int, inline, kernel
 from translation.engine.lm.automaton import Automaton, sentence_end, sentence_start, step
 from translation.engine.phrases.table import ORIENTATIONS
 

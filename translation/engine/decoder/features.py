@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from translation.engine.arrays import Floats
+from translation.engine.kernels.arrays import Floats
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.phrases.table import PhraseTable
 

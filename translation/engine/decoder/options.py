@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Keys, Record, Records
-from translation.engine.hashing import EMPTY_PHRASE, extend, find
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Floats, Ints, Keys, Record, Records
+from translation.engine.kernels.hashing import EMPTY_PHRASE, extend, find
+from translation.engine.kernels.jit import as_int, inline, kernel
 from translation.engine.lm.automaton import ROOT, Automaton, step, word_id
 from translation.engine.phrases.table import MONOTONE, ORIENTATIONS
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Keys, offsets, ranges
 from translation.engine.decoder.derivations import FIRST_LM, REORDERING, Paths, measure
 from translation.engine.decoder.options import PASSED_THROUGH, Options
+from translation.engine.kernels.arrays import Floats, Ints, Keys, offsets, ranges
 from translation.engine.lm.automaton import Automaton
 from translation.engine.phrases.table import PhraseTable
 

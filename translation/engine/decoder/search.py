@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Record
 from translation.engine.decoder.options import MAX_SPAN, Options, Weights
 from translation.engine.decoder.stacks import IMPOSSIBLE, NONE, Stacks, offer, sort
-from translation.engine.hashing import extend
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Record
+from translation.engine.kernels.hashing import extend
+from translation.engine.kernels.jit import as_int, inline, kernel
 from translation.engine.lm.automaton import Automaton, sentence_end, sentence_start, step
 from translation.engine.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 

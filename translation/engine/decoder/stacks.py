@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Record, Records
-from translation.engine.jit import inline
+from translation.engine.kernels.arrays import Floats, Ints, Record, Records
+from translation.engine.kernels.jit import inline
 from translation.engine.phrases.table import ORIENTATIONS
 
 NONE = -1

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from translation.engine.arrays import Floats
-from translation.engine.comparison import resampled_scores
-from translation.engine.evaluation import BLEU, CHRF, TER, WER, Metric
 from translation.engine.experiment.cross_validation import Sentences
 from translation.engine.experiment.parts import Outputs
+from translation.engine.kernels.arrays import Floats
+from translation.engine.metrics.bootstrap import resampled_scores
+from translation.engine.metrics.scores import BLEU, CHRF, TER, WER, Metric
 
 METRICS = BLEU, CHRF, TER, WER
 LEVEL = 0.05

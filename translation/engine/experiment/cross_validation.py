@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.adaptation import open_baseline
-from translation.engine.arrays import Flags, Ints
-from translation.engine.domain.jackknife import tuned
-from translation.engine.domain.materials import Materials, usable_examples
-from translation.engine.domain.recipes import BUILDERS, TUNED, materials_for
-from translation.engine.errors import InputError
+from translation.engine.adaptation.adapt import open_baseline
+from translation.engine.adaptation.components import Materials, usable_examples
+from translation.engine.adaptation.jackknife import tuned
+from translation.engine.adaptation.recipes import BUILDERS, TUNED, materials_for
 from translation.engine.examples import Example
 from translation.engine.experiment.parts import Outputs, Part, Spread
-from translation.engine.folds import assign_folds
+from translation.engine.kernels.arrays import Flags, Ints
+from translation.engine.metrics.folds import assign_folds
 from translation.engine.model import Cascade
 from translation.engine.text.normalise import normalise
-from translation.engine.training import Progress, silent
+from translation.engine.training.train import Progress, silent
+from translation.errors import InputError
 
 _CURVE_SHARES = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0
 CURVE_FOLDS = 3

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from translation.engine.comparison import RESAMPLES, interval_of
-from translation.engine.evaluation import BLEU, signature
-from translation.engine.experiment import charts
 from translation.engine.experiment.analysis import LEVEL, METRICS, Result, best, rank
 from translation.engine.experiment.cross_validation import CURVE_FOLDS, Sentences
 from translation.engine.experiment.parts import Outputs
-from translation.engine.experiment.tables import Cell, Table
+from translation.engine.metrics.bootstrap import RESAMPLES, interval_of
+from translation.engine.metrics.scores import BLEU, signature
 from translation.engine.recipe_names import RECIPES
+from translation.engine.reports import charts
+from translation.engine.reports.tables import Cell, Table
 
 _FAMILIES = {
     "B": "Baselines",

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from translation.engine import storage
-from translation.engine.errors import InputError
-from translation.engine.evaluation import BLEU
 from translation.engine.examples import Example
 from translation.engine.experiment.analysis import analyse, best
 from translation.engine.experiment.cross_validation import CrossValidation
 from translation.engine.experiment.parts import MAX_FOLDS, Spread
 from translation.engine.experiment.report import Report, write_report
+from translation.engine.metrics.scores import BLEU
 from translation.engine.recipe_names import DECODER_RECIPES, check_recipe
-from translation.engine.training import Progress, silent
+from translation.engine.storage import folders
+from translation.engine.training.train import Progress, silent
+from translation.errors import InputError
 
 
 def run_experiment(
@@ -39,7 +39,7 @@ def run_experiment(
         raise InputError(
             f"An experiment takes a recipe, 2 to {MAX_FOLDS} folds and a seed of 0 or more."
         )
-    with storage.new_folder(out) as folder:
+    with folders.new_folder(out) as folder:
         validation = CrossValidation(model, examples, folds, seed, tune)
         baseline, usable = validation.materials.baseline, validation.materials.examples
         spread = spread or partial(validation.on_threads, progress=progress)

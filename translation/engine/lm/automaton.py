@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from translation.engine import storage
-from translation.engine.arrays import Flags, Floats, Ints, Keys, Records
 from translation.engine.corpus import Text, Vocabulary
-from translation.engine.hashing import ENTRY, find, locate, new_table, word_keys
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Flags, Floats, Ints, Keys, Records
+from translation.engine.kernels.hashing import ENTRY, find, locate, new_table, word_keys
+from translation.engine.kernels.jit import as_int, inline, kernel
 from translation.engine.lm.ngrams import BEGIN, END, UNKNOWN, NGrams
+from translation.engine.storage import folders
 
 ROOT = 0  # the state that remembers nothing
 _ARC = np.dtype([("key", "u8"), ("probability", "f4"), ("state", "i4")])
@@ -153,13 +153,13 @@ class LanguageModel:
     def save(self, folder: Path) -> None:
         vocabulary, rows, order_ends = self.ngrams
         vocabulary.save(folder)
-        storage.save(folder, ngrams=rows, order_ends=order_ends, **self.automaton._asdict())
+        folders.save(folder, ngrams=rows, order_ends=order_ends, **self.automaton._asdict())
         if self.over_classes:
             (folder / _OVER_CLASSES).touch()
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        rows, order_ends = storage.load(folder, "ngrams"), storage.load(folder, "order_ends")
-        automaton = Automaton(*(storage.load(folder, name) for name in Automaton._fields))
+        rows, order_ends = folders.load(folder, "ngrams"), folders.load(folder, "order_ends")
+        automaton = Automaton(*(folders.load(folder, name) for name in Automaton._fields))
         ngrams = NGrams(Vocabulary.load(folder), rows, order_ends)
         return cls(ngrams, automaton, (folder / _OVER_CLASSES).exists())

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, offsets
 from translation.engine.corpus import Text
-from translation.engine.jit import inline, kernel
+from translation.engine.kernels.arrays import Floats, Ints, offsets
+from translation.engine.kernels.jit import inline, kernel
 
 CLASSES = 100
 _RARE, _BOUNDARY, _FIRST_FREE = range(3)  # words seen once stand for those never seen

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, offsets, sums
 from translation.engine.corpus import Text
+from translation.engine.kernels.arrays import Floats, Ints, offsets, sums
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.lm.ngrams import NGRAM, UNKNOWN, NGrams, sort_keys
 

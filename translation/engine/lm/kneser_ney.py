@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Flags, Floats, Ints, offsets
 from translation.engine.corpus import Text, Vocabulary
+from translation.engine.kernels.arrays import Flags, Floats, Ints, offsets
 from translation.engine.lm.ngrams import BEGIN, END, MARKERS, NGRAM, NGrams
 
 # For text too small or too regular to estimate discounts from, by count: 0, 1, 2, 3 or more.

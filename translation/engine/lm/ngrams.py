@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Ints, Records
 from translation.engine.corpus import Vocabulary
+from translation.engine.kernels.arrays import Ints, Records
 
 MARKERS = ("<unk>", "<s>", "</s>")
 UNKNOWN, BEGIN, END = range(3)  # their word ids

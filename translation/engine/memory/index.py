@@ -10,11 +10,11 @@ from zlib import crc32
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from translation.engine import storage
-from translation.engine.arrays import Ints, offsets
 from translation.engine.examples import Example
-from translation.engine.memory.postings import Postings
+from translation.engine.kernels.arrays import Ints, offsets
+from translation.engine.memory.inverted_index import Postings
 from translation.engine.memory.tokens import keys
+from translation.engine.storage import folders
 from translation.engine.text.normalise import normalise
 
 LEAST_STANDING = 0.5  # weight and votes; a translation with less is not shown as a person's word
@@ -113,12 +113,12 @@ class Index:
         return list(shared.sentences[best].tolist())
 
     def save(self, folder: Path) -> None:
-        storage.save(folder, **{name: getattr(self, name) for name in _ARRAYS})
+        folders.save(folder, **{name: getattr(self, name) for name in _ARRAYS})
         self.postings.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        letters, field_starts, digests = (storage.load(folder, name) for name in _ARRAYS)
+        letters, field_starts, digests = (folders.load(folder, name) for name in _ARRAYS)
         return cls(letters, field_starts, digests, Postings.load(folder))
 
 

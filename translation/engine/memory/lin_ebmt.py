@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from translation.engine import storage
-from translation.engine.arrays import Floats, Ints, offsets, ranges
+from translation.engine.kernels.arrays import Floats, Ints, offsets, ranges
 from translation.engine.memory.index import Index
-from translation.engine.memory.postings import Postings, pair_terms, word_terms
+from translation.engine.memory.inverted_index import Postings, pair_terms, word_terms
 from translation.engine.memory.tokens import is_code, is_number, key, keys, tokenise, words
 from translation.engine.output import Origin, Output
+from translation.engine.storage import folders
 from translation.engine.text.detokeniser import detokenise
 from translation.engine.text.normalise import normalise
 
@@ -134,10 +134,10 @@ class LinEbmt:
         return matrix
 
     def save(self, folder: Path) -> None:
-        storage.save(folder, links=self.links, link_starts=self.link_starts)
+        folders.save(folder, links=self.links, link_starts=self.link_starts)
         self.bigrams.save(folder)
 
     @classmethod
     def load(cls, folder: Path, index: Index) -> Self:
-        links, link_starts = storage.load(folder, "links"), storage.load(folder, "link_starts")
+        links, link_starts = folders.load(folder, "links"), folders.load(folder, "link_starts")
         return cls(index, links, link_starts, Postings.load(folder))

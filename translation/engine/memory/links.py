@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from translation.engine.adaptation.baseline import Baseline
 from translation.engine.alignment.aligner import align
 from translation.engine.alignment.sampler import MAX_LENGTH
-from translation.engine.arrays import Ints, offsets
 from translation.engine.corpus import Text
-from translation.engine.domain.baseline import Baseline
+from translation.engine.kernels.arrays import Ints, offsets
 from translation.engine.memory.index import Index
 from translation.engine.memory.lin_ebmt import LinEbmt
 from translation.engine.memory.tokens import words

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from translation.engine.arrays import Floats
+from translation.engine.kernels.arrays import Floats
 
 PREFIX, STEM, SUFFIX, NON_MORPH, BOUNDARY = range(5)
 _CATEGORIES = range(4)

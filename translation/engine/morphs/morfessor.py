@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Keys, Records, offsets
-from translation.engine.hashing import EMPTY_PHRASE, extend, find, locate, new_table
-from translation.engine.jit import as_int, inline, kernel
+from translation.engine.kernels.arrays import Floats, Ints, Keys, Records, offsets
+from translation.engine.kernels.hashing import EMPTY_PHRASE, extend, find, locate, new_table
+from translation.engine.kernels.jit import as_int, inline, kernel
 from translation.engine.morphs.segmenter import MAX_WORD_LENGTH
 
 _MAX_EPOCHS = 12

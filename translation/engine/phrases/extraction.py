@@ -5,10 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Keys, Records, heaviest, offsets, run_starts
 from translation.engine.corpus import Bitext
-from translation.engine.hashing import EMPTY_PHRASE, extend
-from translation.engine.jit import inline, kernel
+from translation.engine.kernels.arrays import (
+    Floats,
+    Ints,
+    Keys,
+    Records,
+    heaviest,
+    offsets,
+    run_starts,
+)
+from translation.engine.kernels.hashing import EMPTY_PHRASE, extend
+from translation.engine.kernels.jit import inline, kernel
 from translation.engine.phrases.table import (
     DISCONTINUOUS,
     MONOTONE,

@@ -7,8 +7,8 @@ import re
 
 import numpy as np
 
-from translation.engine.arrays import Flags, Ints, Records, offsets
 from translation.engine.corpus import Bitext, Text
+from translation.engine.kernels.arrays import Flags, Ints, Records, offsets
 from translation.engine.phrases.table import span_sums
 from translation.engine.text.escaping import unescape
 from translation.engine.text.sides import BOUND

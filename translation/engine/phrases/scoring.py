@@ -3,8 +3,8 @@
 import numpy as np
 
 from translation.engine.alignment.lexicon import Lexicon
-from translation.engine.arrays import Floats, Keys, Records, sums
 from translation.engine.corpus import Bitext
+from translation.engine.kernels.arrays import Floats, Keys, Records, sums
 from translation.engine.phrases.extraction import PairCounts
 from translation.engine.phrases.literals import Literals
 from translation.engine.phrases.table import ORIENTATIONS, span_sums

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Flags, Ints, Keys
 from translation.engine.corpus import Bitext, Text
-from translation.engine.hashing import EMPTY_PHRASE, extend
-from translation.engine.jit import inline, kernel
+from translation.engine.kernels.arrays import Flags, Ints, Keys
+from translation.engine.kernels.hashing import EMPTY_PHRASE, extend
+from translation.engine.kernels.jit import inline, kernel
 from translation.engine.phrases.extraction import MAX_PHRASE_LENGTH, PairCounts
 
 _EPSILON = 1e-3

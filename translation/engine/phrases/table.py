@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from translation.engine import storage
-from translation.engine.arrays import Floats, Ints, Keys, Records, run_starts
 from translation.engine.corpus import Bitext
-from translation.engine.hashing import ENTRY, extend, locate, new_table, phrase_keys
+from translation.engine.kernels.arrays import Floats, Ints, Keys, Records, run_starts
+from translation.engine.kernels.hashing import ENTRY, extend, locate, new_table, phrase_keys
+from translation.engine.storage import folders
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)  # orientations, in the order of Moses's files
 ORIENTATIONS = 3
@@ -96,9 +96,9 @@ class PhraseTable:
     def save(self, folder: Path) -> None:
         self.bitext.save(folder)
         arrays = {"scores": self.scores, "reordering": self.reordering, "index": self.index}
-        storage.save(folder, pairs=self.pairs, **arrays)
+        folders.save(folder, pairs=self.pairs, **arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         names = "pairs", "scores", "reordering", "index"
-        return cls(Bitext.load(folder), *(storage.load(folder, name) for name in names))
+        return cls(Bitext.load(folder), *(folders.load(folder, name) for name in names))

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from translation.engine import storage
-from translation.engine.arrays import Flags, Records, run_starts
 from translation.engine.corpus import Bitext
-from translation.engine.hashing import ENTRY, locate, new_table
+from translation.engine.kernels.arrays import Flags, Records, run_starts
+from translation.engine.kernels.hashing import ENTRY, locate, new_table
 from translation.engine.phrases.extraction import PairCounts
 from translation.engine.phrases.scoring import Scorer, reordering_scores, totals_by
 from translation.engine.phrases.table import add_to_index, new_index
+from translation.engine.storage import folders
 
 TARGET_TOTALS = "target_totals"  # the count of each target phrase, which adaptation adds to
 Part = Callable[[], PairCounts]  # gives all the pairs of some source phrases
@@ -32,7 +32,7 @@ def write_table(
         counts, path = scorer.sound(part()), folder / f"part-{number}"
         kept = np.flatnonzero(keep(counts)) if keep else np.arange(len(counts.pairs))
         source_totals = totals_by(counts.source_keys, counts.pairs["count"]).astype(np.float32)
-        storage.save(
+        folders.save(
             path, kept=kept.astype(np.int32), source_totals=source_totals, **counts._asdict()
         )
         return path, len(counts.pairs), len(run_starts(counts.source_keys[kept]))
@@ -43,21 +43,21 @@ def write_table(
     target_totals = _target_totals(paths, sum(pair_counts))
     index, written = new_index(sum(source_counts)), 0
     for path in paths:
-        kept = storage.load(path, "kept")
+        kept = folders.load(path, "kept")
         counts = _stored(path).take(kept)
         by_target = target_totals["count"][locate(target_totals, counts.target_keys)]
-        scores = scorer(counts.pairs, storage.load(path, "source_totals")[kept], by_target)
+        scores = scorer(counts.pairs, folders.load(path, "source_totals")[kept], by_target)
         reordering = reordering_scores(counts.orientations)
-        storage.append(folder, pairs=counts.pairs, scores=scores, reordering=reordering)
+        folders.append(folder, pairs=counts.pairs, scores=scores, reordering=reordering)
         add_to_index(index, counts.source_keys, written)
         written += len(kept)
         shutil.rmtree(path)
     bitext.save(folder)
-    storage.save(folder, index=index, **{TARGET_TOTALS: target_totals})
+    folders.save(folder, index=index, **{TARGET_TOTALS: target_totals})
 
 
 def _stored(path: Path) -> PairCounts:
-    return PairCounts(*(storage.load(path, name) for name in PairCounts._fields))
+    return PairCounts(*(folders.load(path, name) for name in PairCounts._fields))
 
 
 def _target_totals(paths: Iterable[Path], pairs: int) -> Records:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from translation.engine.arrays import Floats, heaviest
+from translation.engine.kernels.arrays import Floats, heaviest
 from translation.engine.post_editing.editor import Calibration, PostEditor
 from translation.engine.post_editing.evidence import Candidate, Trial, trial_of
 from translation.engine.post_editing.extraction import Correction

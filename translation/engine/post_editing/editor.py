@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from translation.engine.json_files import read_json, write_json
 from translation.engine.output import Origin, Output
 from translation.engine.post_editing.rewriting import Change, applied, rewrite
 from translation.engine.post_editing.rules import (
@@ -17,6 +16,7 @@ from translation.engine.post_editing.rules import (
     occurrences,
 )
 from translation.engine.post_editing.words import Keys, Words, is_paired, split, stems_of
+from translation.engine.storage.json_files import read_json, write_json
 
 FILE_NAME = "post-editing.json"
 

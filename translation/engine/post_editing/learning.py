@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from translation.engine.examples import Example, wording
-from translation.engine.folds import assign_folds
+from translation.engine.metrics.folds import assign_folds
 from translation.engine.post_editing.calibration import UNTRIED, calibrate, expected_gain
 from translation.engine.post_editing.editor import Calibration, PostEditor
 from translation.engine.post_editing.evidence import Candidate, gather

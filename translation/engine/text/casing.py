@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from translation.engine.json_files import read_json, write_json
+from translation.engine.storage.json_files import read_json, write_json
 from translation.engine.text.detokeniser import opening_quotes
 from translation.engine.text.tokeniser import DOUBLE_QUOTES, SINGLE_QUOTES
 

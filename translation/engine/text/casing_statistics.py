@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from translation.engine.arrays import Flags, Ints, heaviest, offsets
 from translation.engine.corpus import Text
+from translation.engine.kernels.arrays import Flags, Ints, heaviest, offsets
 from translation.engine.text.casing import Casing, fold
 from translation.engine.text.detokeniser import opening_quotes
 from translation.engine.text.tokeniser import DOUBLE_QUOTES

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from translation.engine.integrity import fingerprint
-from translation.engine.json_files import read_json
-from translation.engine.manifest import BASELINE, DOMAIN, Manifest, read_manifest
 from translation.engine.output import Output
 from translation.engine.settings import PRESETS, Settings
+from translation.engine.storage.checksums import fingerprint
+from translation.engine.storage.json_files import read_json
+from translation.engine.storage.manifest import BASELINE, DOMAIN, Manifest, read_manifest
 from translation.engine.text.casing import Casing
 from translation.engine.text.detokeniser import JOINT, detokenise
 from translation.engine.text.escaping import unescape

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
 
-from translation.engine.json_files import read_json, write_json
 from translation.engine.morphs.names import Example
 from translation.engine.morphs.segmenter import Morphology, Segmenter
 from translation.engine.settings import Settings
+from translation.engine.storage.json_files import read_json, write_json
 from translation.engine.text.casing import fold
 from translation.engine.text.escaping import escape, escape_reserved, tokens_of
 from translation.engine.text.normalise import normalise

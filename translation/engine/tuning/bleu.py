@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, Keys, Records
-from translation.engine.hashing import EMPTY_PHRASE, extend, find, new_table
-from translation.engine.jit import kernel
+from translation.engine.kernels.arrays import Floats, Ints, Keys, Records
+from translation.engine.kernels.hashing import EMPTY_PHRASE, extend, find, new_table
+from translation.engine.kernels.jit import kernel
 
 ORDER = 4
 # The columns of a row of statistics.

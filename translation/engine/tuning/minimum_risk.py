@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from translation.engine.arrays import Flags, Floats, offsets
+from translation.engine.kernels.arrays import Flags, Floats, offsets
 from translation.engine.tuning.bleu import log_bleu
 
 SHARPNESS = 8.0  # scales scores into log probabilities

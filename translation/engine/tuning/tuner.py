@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Keys
 from translation.engine.decoder.decoder import Decoder, Search
 from translation.engine.decoder.features import Feature, Kind, weight_vector, with_weights
+from translation.engine.kernels.arrays import Floats, Keys
 from translation.engine.parallel import cores
 from translation.engine.tuning.bleu import log_bleu, statistics
 from translation.engine.tuning.minimum_risk import Candidates, optimise

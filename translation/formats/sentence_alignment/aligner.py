@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats
+from translation.engine.kernels.arrays import Floats
 from translation.formats.sentence_alignment import anchors
 from translation.formats.sentence_alignment.endings import Endings, final_mark
 from translation.formats.sentence_alignment.lattice import SHAPES, Bead, likely_beads

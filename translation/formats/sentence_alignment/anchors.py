@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from translation.engine.arrays import Floats, Ints
+from translation.engine.kernels.arrays import Floats, Ints
 from translation.formats.sentence_alignment.lattice import Band
 
 Point = tuple[int, int]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from translation.engine.arrays import Floats
+from translation.engine.kernels.arrays import Floats
 from translation.formats.sentence_alignment.lattice import Band, Bead
 
 _MARKS = ".…。।॥۔", "?？؟", "!！", ":："

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.arrays import Floats, Ints, offsets, ranges
+from translation.engine.kernels.arrays import Floats, Ints, offsets, ranges
 
 SHAPES = (1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)
 _OPEN, _EXTEND = 0.02, 0.4

@@ -9,7 +9,7 @@ from math import lgamma, log, pi
 
 import numpy as np
 
-from translation.engine.arrays import Floats, offsets
+from translation.engine.kernels.arrays import Floats, offsets
 from translation.formats.sentence_alignment.lattice import Band, Bead
 
 _FREEDOM = 6

@@ -15,7 +15,7 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array, eye_array
 
-from translation.engine.arrays import Floats, Ints, offsets
+from translation.engine.kernels.arrays import Floats, Ints, offsets
 from translation.formats.sentence_alignment.anchors import Point
 from translation.formats.sentence_alignment.lattice import Band, Bead
 

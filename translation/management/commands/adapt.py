@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from translation.engine.errors import InputError
 from translation.engine.examples import VOUCHING, Example
-from translation.engine.manifest import read_manifest
 from translation.engine.recipe_names import LAYER, RECIPES
+from translation.engine.storage.manifest import read_manifest
+from translation.errors import InputError
 from translation.formats import synthetic
 from translation.formats.corpus import read_corpus
 from translation.formats.plain import read_lines
@@ -33,7 +33,7 @@ class Command(base.Command):
         add("--tags", type=Path, metavar="FILE", help="target text as word|TAG, for factored")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from translation.engine.adaptation import adapt
+        from translation.engine.adaptation.adapt import adapt
 
         _check(options)
         files = options["source_text"], options["target_text"], options["tags"]
@@ -89,7 +89,7 @@ def _check(options: dict[str, Any]) -> None:
 
 @contextmanager
 def _starting_point(model: Path | None, langs: tuple[str, str]) -> Iterator[Path]:
-    from translation.engine import layer
+    from translation.engine.adaptation import layer
 
     if model:
         yield model

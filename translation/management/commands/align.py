@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from translation.formats import documents, writing
+from translation.formats import document_pairs, writing
 from translation.management import base, files
 
 
@@ -27,7 +27,7 @@ class Command(base.Command):
         inputs = options["document"], options["translation"]
         outputs = [Path(f"{out}.{ending}") for ending in (*langs, "doubtful.tsv")]
         files.keep_apart(inputs, outputs)
-        aligned = documents.align_documents(*inputs, langs, options["layout"])
+        aligned = document_pairs.align_documents(*inputs, langs, options["layout"])
         sure = aligned.sure
         with writing.all_or_none(overwrite=options["overwrite"]) as write:
             write(outputs[0], writing.encoded(f"{row.source}\n" for row in sure))

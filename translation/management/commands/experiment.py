@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from translation.engine.examples import Example
-from translation.engine.manifest import read_manifest
 from translation.engine.recipe_names import DECODER_RECIPES, THESIS_RECIPES
+from translation.engine.storage.manifest import read_manifest
 from translation.formats.corpus import read_corpus
 from translation.management import base
 

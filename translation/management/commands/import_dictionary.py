@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from translation import curation, dictionary
 from translation.formats.corpus import read_corpus
 from translation.management import site
+from translation.projects import curation
+from translation.systems import dictionary
 
 
 class Command(site.Command):

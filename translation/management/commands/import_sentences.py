@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from translation import curation
-from translation.engine.errors import InputError
-from translation.importing import Role, import_files
+from translation.errors import InputError
+from translation.imports.importer import Role, import_files
 from translation.management import base, files, site
+from translation.projects import curation
 
 
 class Command(site.Command):

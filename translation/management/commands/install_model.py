@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from translation import baselines, curation
 from translation.management import site
+from translation.projects import baselines, curation
 
 
 class Command(site.Command):

@@ -4,9 +4,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from translation.engine.errors import InputError
-from translation.engine.manifest import read_manifest
 from translation.engine.parallel import cores, listed_batches, map_lines
+from translation.engine.storage.manifest import read_manifest
+from translation.errors import InputError
 from translation.formats import synthetic, writing
 from translation.formats.entries import Reading
 from translation.formats.synthetic import Machine, Pair, Synthesiser, Tally

@@ -3,8 +3,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from translation.engine.errors import InputError
 from translation.engine.settings import PRESETS, UNITS
+from translation.errors import InputError
 from translation.formats.corpus import read_corpus
 from translation.formats.plain import read_lines
 from translation.management import base
@@ -28,7 +28,7 @@ class Command(base.Command):
         add("--alignment", type=Path, metavar="FILE", help="word links to use, such as 0-0 1-2")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from translation.engine.training import train
+        from translation.engine.training.train import train
 
         if options["alignment"] and not options["tokenized"]:
             raise InputError("--alignment counts the tokens of tokenised text: add --tokenized.")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from translation.engine.errors import InputError
 from translation.engine.output import Output
 from translation.engine.parallel import cores, listed_batches, map_lines, streamed_batches
+from translation.errors import InputError
 from translation.formats.plain import read_lines, read_stream
 from translation.management import base
 
@@ -55,7 +55,7 @@ def _translating(model: Path, engine: str) -> Translator:
 
 
 def _correcting(model: Path, file: Path, count: int) -> Translator:
-    from translation.engine.hybrid import Hybrid
+    from translation.engine.memory.hybrid import Hybrid
 
     hybrid, drafts = Hybrid(model), read_lines(file)
     if hybrid.post_editor is None:

@@ -1,0 +1,1 @@
+"""Signing up, logging in, roles and personal data."""

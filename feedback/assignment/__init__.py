@@ -1,0 +1,1 @@
+"""Who is given which translation, and who has seen which source."""

@@ -1,0 +1,171 @@
+"""The shared pool of translations, and volunteers' claims on them.
+
+`Translation.claims` counts reviews that are under way, and those that earn a point unless their
+author has failed their trial. A review is under way while it has a `claim_expires_at`. This module
+is the only writer of both.
+"""
+
+import random
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from feedback import prepared, standing
+from feedback.assignment import exposure
+from feedback.models import CheckItem, Review, Round
+from translation.models import Project, Translation, Turn
+from translation.projects import changes
+
+CLAIM_LASTS = timedelta(hours=1)
+# Has no factor in common with 100, so any share is exact in each hundred sentences, and spread out.
+_STRIDE = 61
+
+
+def claim(round: Round) -> Review | None:
+    """Begin a review of the translation whose turn it is, of those with a source new to them."""
+    project = round.project
+    first = _first_due(project.pk, round.volunteer_id, Turn.FURTHER + project.reviews_wanted)
+    if not first:
+        return None
+    sentence_id, turn = first[0]
+    rivals = _translations_of(sentence_id)
+    chosen = _balancing(round, [each for each in rivals if each.turn == turn])
+    chosen.quota = _quota(project, chosen)
+    _take(chosen.pk, chosen.quota)
+    if uncovered := [each.pk for each in rivals if each != chosen and not each.covered]:
+        Translation.objects.filter(pk__in=uncovered).update(covered=True)
+    return _begin(round, chosen)
+
+
+def _available() -> QuerySet[Translation]:
+    """A row that is locked is being claimed, so passing it over is right as well as quick."""
+    return Translation.objects.select_for_update(skip_locked=True, no_key=True, of=["self"])
+
+
+@prepared.rows
+def _first_due(project_id: int, volunteer_id: int, limit: int) -> QuerySet[Translation, Any]:
+    due = _available().filter(
+        exposure.is_new_to(volunteer_id), project=project_id, in_pool=True, turn__lt=limit
+    )
+    return due.order_by("turn", "place").values_list("sentence", "turn")[:1]
+
+
+@prepared.rows
+def _translations_of(sentence_id: int) -> QuerySet[Translation]:
+    return _available().filter(sentence=sentence_id, in_pool=True).select_related("sentence")
+
+
+@prepared.update
+def _take(translation_id: int, quota: int) -> prepared.Update:
+    taken = {"claims": F("claims") + 1, "seen": True, "covered": True, "quota": quota}
+    return Translation.objects.filter(pk=translation_id), taken
+
+
+def claim_check(round: Round) -> Review | None:
+    """Begin a review of a check item. It takes none of its translation's places."""
+    items = check_items(round.project, round.volunteer_id).select_related("translation__sentence")
+    item = items.order_by("?").first()
+    return _begin(round, item.translation, item) if item else None
+
+
+def check_items(project: Project, volunteer_id: int) -> QuerySet[CheckItem]:
+    # Begins from the few items, which a planner without statistics would not think of.
+    own = Translation.objects.filter(
+        exposure.is_new_to(volunteer_id), pk=OuterRef("translation"), project=project, in_pool=True
+    )
+    return CheckItem.objects.filter(Exists(own))
+
+
+def _begin(round: Round, translation: Translation, check_item: CheckItem | None = None) -> Review:
+    exposure.record(round.volunteer_id, [translation.sentence])
+    now = timezone.now()
+    return Review.objects.create(
+        round=round,
+        translation=translation,
+        project_id=round.project_id,
+        volunteer_id=round.volunteer_id,
+        sentence=translation.sentence,
+        check_item=check_item,
+        step_started_at=now,
+        claim_expires_at=None if check_item else now + CLAIM_LASTS,
+    )
+
+
+def _quota(project: Project, translation: Translation) -> int:
+    """The share for agreement gets its raters now, as a big project never gets to second ones."""
+    drawn = translation.sentence_id * _STRIDE % 100 < project.agreement_share
+    first = translation.turn == Turn.UNCORRECTED
+    return project.agreement_raters if drawn and first else translation.quota
+
+
+def _balancing(round: Round, translations: list[Translation]) -> Translation:
+    """The one whose maker this round has had least of, so that a strict rater weighs on all alike.
+
+    Ties are broken at random, so that no order gives the maker away.
+    """
+    if len(translations) == 1:
+        return translations[0]
+
+    def maker(translation: Translation) -> tuple[int, int | None]:
+        return translation.system_id, translation.second_round_id and translation.version_id
+
+    had = Counter(map(maker, Translation.objects.filter(reviews__round=round)))
+    return min(translations, key=lambda each: (had[maker(each)], random.random()))
+
+
+def renew(review: Review) -> None:
+    """Work counts even after its claim has lapsed, so this takes the claim again if need be."""
+    if review.check_item_id:
+        return
+    if review.claim_expires_at is None:
+        _count(review, +1)
+    review.claim_expires_at = timezone.now() + CLAIM_LASTS
+
+
+def keep(review: Review) -> None:
+    """Make the claim permanent."""
+    renew(review)
+    review.claim_expires_at = None
+
+
+def release(review: Review) -> None:
+    if review.claim_expires_at is not None:
+        _count(review, -1)
+    review.claim_expires_at = None
+
+
+def release_expired() -> None:
+    expired = Review.objects.filter(claim_expires_at__lt=timezone.now())
+    for pk, project_id in list(expired.values_list("pk", "project")):
+        with transaction.atomic():
+            changes.hold(project_id)
+            if review := expired.select_for_update(no_key=True).filter(pk=pk).first():
+                release(review)
+                review.save(update_fields=["claim_expires_at"])
+
+
+def recount(reviews: QuerySet[Review]) -> None:
+    """Count their translations' claims afresh. The caller has the project to itself."""
+    translations = Translation.objects.filter(pk__in=reviews.values("translation"))
+    holds = (standing.earning() & ~standing.failed()) | ~Q(claim_expires_at=None)
+    holding = Review.objects.filter(holds, translation=OuterRef("pk"))
+    claims = holding.values("translation").annotate(count=Count("pk")).values("count")
+    translations.update(claims=Coalesce(Subquery(claims), 0))
+    _cover(Translation.objects.filter(sentence__in=reviews.values("sentence")))
+
+
+def _count(review: Review, change: int) -> None:
+    Translation.objects.filter(pk=review.translation_id).update(claims=F("claims") + change)
+    _cover(Translation.objects.filter(sentence=review.sentence_id))
+
+
+def _cover(translations: QuerySet[Translation]) -> None:
+    """Waits for no lock, which could deadlock: whoever holds one is about to set this too."""
+    free = translations.select_for_update(skip_locked=True, no_key=True).values("pk")
+    claimed = Translation.objects.filter(sentence=OuterRef("sentence"), claims__gt=0)
+    Translation.objects.filter(pk__in=free).update(covered=Exists(claimed))

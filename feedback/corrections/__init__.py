@@ -1,0 +1,1 @@
+"""Which corrections count, and the points and reputation that they earn."""

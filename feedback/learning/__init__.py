@@ -1,0 +1,1 @@
+"""What the models are given to learn, when, and what volunteers are told about it."""

@@ -1,0 +1,1 @@
+"""Curators' decisions, flags, votes and strangers' standing, with all that follows from them."""

@@ -1,0 +1,55 @@
+"""Has volunteers translate a few sentences afresh, where a project has too little to check with.
+
+A light edit cannot judge the model that it was made from, and a fresh translation can.
+"""
+
+from django.db.models import Q, Sum
+from django.utils import timezone
+
+from feedback import standing
+from feedback.models import Review, Round
+from feedback.standing import Standing
+from translation.models import Project, Sentence
+from translation.training.held_out import MINIMUM
+from translation.versions import registry
+
+BEGIN_AT = 40  # corrections, so that there are enough of these by the hundredth
+EVERY = 3  # at most one in this many of a round's sentences
+ONE_IN, FEWEST, MOST = 20, MINIMUM + 2, 50  # corrections, and the bounds on how many are wanted
+
+
+def is_due(author: Standing, round: Round, previous: Review) -> bool:
+    """Never after a skip, so that skipping one brings an ordinary sentence."""
+    its_turn = round.corrected % EVERY == 1 and previous.step == Review.Step.DONE
+    return its_turn and author.has_standing and _is_short(round.project)
+
+
+def ask_for(review: Review) -> None:
+    """Have a review that has just begun show no output, and so go straight to its last step."""
+    review.kind, review.step = Review.Kind.AFRESH, Review.Step.CORRECTION
+    review.independent = True
+    review.save(update_fields=["kind", "step", "independent"])
+
+
+def _is_short(project: Project) -> bool:
+    corrections = project.scores.aggregate(total=Sum("points", default=0))["total"]
+    if corrections < BEGIN_AT or _has_imported_ones(project):
+        return False
+    wanted = min(max(corrections // ONE_IN, FEWEST), MOST)
+    under_way = Q(claim_expires_at__gt=timezone.now())
+    independent = project.reviews.filter(
+        standing.earning() | under_way,
+        standing.has_standing(),
+        independent=True,
+        sentence__status=Sentence.Status.ACTIVE,
+    )
+    if independent.values("pk")[:wanted].count() == wanted:
+        return False
+    # A layer around an outside system can be judged by light edits of that system's output.
+    system = registry.first_system(project)
+    return system is not None and not system.outside
+
+
+def _has_imported_ones(project: Project) -> bool:
+    fit = project.sentences.filter(held_out=True, status=Sentence.Status.ACTIVE, trained_on=False)
+    return fit.values("pk")[:MINIMUM].count() == MINIMUM

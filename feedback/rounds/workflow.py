@@ -1,0 +1,296 @@
+"""A round, step by step. Each step is answered once, in order, and then it is locked."""
+
+import random
+from collections.abc import Collection
+from enum import Enum, auto
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import BigAutoField, Q, QuerySet
+from django.utils import timezone
+
+from feedback import prepared, standing
+from feedback.assignment import pool
+from feedback.corrections import leaderboard
+from feedback.models import Flag, Review, Round, Volunteer
+from feedback.moderation import consequences, trials
+from feedback.rounds import fresh_translations, quality_checks, silent_checks
+from feedback.rounds.quality_checks import Doubt
+from feedback.standing import Standing
+from translation.models import Project, Sentence, System, Translation
+from translation.projects import changes
+from translation.training.held_out import is_independent
+from translation.versions import registry
+
+Step = Review.Step
+NEXT_STEP: dict[str, Step] = {
+    Step.INTELLIGIBILITY: Step.ACCURACY,
+    Step.ACCURACY: Step.CORRECTION,
+    Step.CORRECTION: Step.DONE,
+}
+_MOST_ID = BigAutoField.MAX_BIGINT
+_PROGRESS = ["step", "step_started_at", "claim_expires_at", "finished_at"]
+
+
+class ExcludedError(Exception):
+    """A curator has excluded this volunteer."""
+
+
+class Outcome(Enum):
+    STORED = auto()
+    REPEATED = auto()  # the same answer again, as from a double click
+    LOCKED = auto()  # another answer to a step that already has one
+    OUT_OF_TURN = auto()
+    RETIRED = auto()  # a curator has taken it out of the pool, and another is in its place
+    DOUBTED = auto()  # not stored until its author has had a second look
+
+
+class Measured(NamedTuple):
+    """What a browser with JavaScript reports about a step."""
+
+    active_seconds: float | None = None
+    uncovered: float | None = None
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    review: Review
+    due: Review | None = None  # the round's open review, where that is known without asking
+    doubts: tuple[Doubt, ...] = ()
+
+
+UNMEASURED = Measured()
+
+
+@transaction.atomic
+def start(project: Project, volunteer: Volunteer, size: int) -> Round | None:
+    """The volunteer's unfinished round, or a new one, or None if no sentence is left for them."""
+    _admit(project.pk, volunteer.pk)
+    rounds = project.rounds.filter(volunteer=volunteer)
+    if round := rounds.filter(finished_at=None).first():
+        return round
+    has_checks = pool.check_items(project, volunteer.pk).exists()
+    check_after = random.randrange(1, size) if has_checks else None
+    round = project.rounds.create(volunteer=volunteer, size=size, check_after=check_after)
+    if pool.claim(round) is None:
+        transaction.set_rollback(True)
+        return None
+    return round
+
+
+def find(volunteer_id: int, round_id: int) -> Round | None:
+    return next(iter(_own_round(volunteer_id, round_id)), None) if round_id <= _MOST_ID else None
+
+
+def current_review(round: Round) -> Review | None:
+    """The review that is due. One that a curator has taken out of the pool gives way to another."""
+    review = next(iter(_open_review(round.pk)), None)
+    if review is None or not _is_taken_out(review):
+        return review
+    skip(round, review.pk)
+    return current_review(round)
+
+
+def _is_taken_out(review: Review) -> bool:
+    """A correction that is being written is worth having even if the output has been withdrawn."""
+    if review.step == Step.CORRECTION:
+        return review.sentence.status != Sentence.Status.ACTIVE
+    return not review.translation.in_pool
+
+
+def as_shown(review: Review) -> Translation:
+    """What to put on the page. Systems must look alike, and not all tell their unknown words."""
+    shown = review.shown
+    if shown.unknown and _outside_systems(review.project_id):
+        return Translation(text=shown.text)
+    return shown
+
+
+def answer(
+    round: Round,
+    review_id: int,
+    step: str,
+    value: int | str,
+    measured: Measured = UNMEASURED,
+    asked: Collection[str] = quality_checks.CHECKS,
+) -> Result:
+    """Store a rating or the correction, if this is the step that the review waits for.
+
+    A correction is held back while it raises a doubt that its author has not been `asked` about.
+    """
+    with transaction.atomic():
+        author = _admit(round.project_id, round.volunteer_id)
+        result = _answer(author, _locked(round, review_id), step, value, measured, asked)
+    if result.outcome == Outcome.STORED and result.review.step == Step.DONE:
+        _follow_stranger(author, round)
+    return result
+
+
+def _follow_stranger(author: Standing, round: Round) -> None:
+    """Act on the result of their checks. At a round's end, look for planted words too."""
+    if author.vouched_for:
+        return
+    if trials.outcome(round.project_id, round.volunteer_id) != author.trial:
+        consequences.follow(round.project_id, round.volunteer_id)
+    elif round.finished_at and author.has_standing:
+        registry.request_updates(round.project)
+
+
+def _answer(
+    author: Standing,
+    review: Review,
+    step: str,
+    value: int | str,
+    measured: Measured,
+    asked: Collection[str],
+) -> Result:
+    if review.finished_at is None and _is_taken_out(review):
+        _give_up(author, review, Step.SKIPPED)
+        return Result(Outcome.RETIRED, review)
+    if review.step != step:
+        stored = getattr(review, step)
+        if not stored:
+            return Result(Outcome.OUT_OF_TURN, review)
+        return Result(Outcome.REPEATED if stored == value else Outcome.LOCKED, review)
+    if step == Step.CORRECTION:
+        raised = quality_checks.about(review, str(value))
+        if any(doubt.name not in asked for doubt in raised):
+            return Result(Outcome.DOUBTED, review, review, raised)
+
+    fields = _fill_in(review, value, measured)
+    if author.reads_sources and step != Step.CORRECTION:
+        review.blind = False
+        fields.append("blind")
+    if review.step == Step.DONE:
+        (pool.release if author.failed else pool.keep)(review)
+        leaderboard.add_point(review)
+        review.independent = is_independent(review.output, review.correction)
+        review.passed = None if author.vouched_for else silent_checks.judge(review)
+        fields += ["independent", "passed"]
+    elif review.step != Step.CHECKED:
+        pool.renew(review)
+        prepared.save(review, [*fields, *_PROGRESS])
+        return Result(Outcome.STORED, review, review)
+    following = _move_on(author, review, fields)
+    if author.trusted and review.step == Step.DONE:
+        registry.request_updates(review.round.project)
+    return Result(Outcome.STORED, review, following)
+
+
+def _fill_in(review: Review, value: int | str, measured: Measured) -> list[str]:
+    """Answer the present step and go to the next. Returns the fields of the answer."""
+    step, now = review.step, timezone.now()
+    elapsed = (now - review.step_started_at).total_seconds()
+    fields: dict[str, object] = {step: value, f"{step}_seconds": elapsed}
+    if measured.active_seconds is not None:
+        fields[f"{step}_active_seconds"] = min(measured.active_seconds, elapsed)
+    if measured.uncovered is not None and step != Step.CORRECTION:
+        fields[f"{step}_uncovered"] = min(int(measured.uncovered), len(review.shown.unknown))
+    for name, content in fields.items():
+        setattr(review, name, content)
+    checked = step == Step.ACCURACY and review.check_item_id
+    review.step, review.step_started_at = Step.CHECKED if checked else NEXT_STEP[step], now
+    return list(fields)
+
+
+@transaction.atomic
+def skip(round: Round, review_id: int) -> None:
+    """Put another sentence in its place. Any ratings that were given stand."""
+    author = _admit(round.project_id, round.volunteer_id)
+    _give_up(author, _locked(round, review_id), Step.SKIPPED)
+
+
+def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
+    """Report the sentence and, unless its review is over, put another in its place."""
+    with transaction.atomic():
+        author = _admit(round.project_id, round.volunteer_id)
+        review = _locked(round, review_id)
+        if review.kind == Review.Kind.DAMAGED and review.step == Step.INTELLIGIBILITY:
+            _give_up(author, review, Step.SKIPPED)  # all that they have seen is our own damage
+            return False
+        _, created = Flag.objects.get_or_create(
+            sentence_id=review.sentence_id,
+            volunteer_id=review.volunteer_id,
+            defaults={"reason": reason, "comment": comment},
+        )
+        _give_up(author, review, Step.FLAGGED)
+    if created and author.has_standing:
+        consequences.follow(round.project_id)
+    return created
+
+
+def _admit(project_id: int, volunteer_id: int) -> Standing:
+    """Take the locks that every step begins with, so that no decision can come between."""
+    changes.hold(project_id)
+    author = standing.locked(project_id, volunteer_id)
+    if author.excluded:
+        raise ExcludedError
+    return author
+
+
+def _locked(round: Round, review_id: int) -> Review:
+    found = _locked_review(round.pk, review_id) if abs(review_id) <= _MOST_ID else []
+    if not found:
+        raise Review.DoesNotExist
+    found[0].round = round
+    return found[0]
+
+
+def _give_up(author: Standing, review: Review, ending: Step) -> None:
+    if review.finished_at is None:
+        review.step = ending
+        pool.release(review)
+        _move_on(author, review, [])
+
+
+def _move_on(author: Standing, review: Review, fields: list[str]) -> Review | None:
+    """Close the review and claim the next one only now, so that it is from the newest model."""
+    review.finished_at = timezone.now()
+    prepared.save(review, [*fields, *_PROGRESS])
+    round, following = review.round, None
+    round.corrected = _steps(round.pk).count(Step.DONE)
+    if round.check_after == round.corrected and not round.reviews.exclude(check_item=None).exists():
+        following = pool.claim_check(round)
+    if following is None and round.corrected < round.size:
+        following = pool.claim(round)
+        # A second round and the share for agreement need the ratings that these would cost.
+        if following and not following.translation.quota:
+            if fresh_translations.is_due(author, round, review):
+                fresh_translations.ask_for(following)
+            elif silent_checks.is_due(author, review):
+                silent_checks.damage(following)
+    if following is None:
+        round.finished_at = review.finished_at
+    prepared.save(round, ["corrected", "finished_at"])
+    return following
+
+
+@prepared.rows
+def _own_round(volunteer_id: int, round_id: int) -> QuerySet[Round]:
+    return Round.objects.filter(pk=round_id, volunteer=volunteer_id).select_related("project")
+
+
+@prepared.rows
+def _outside_systems(project_id: int) -> QuerySet[System, int]:
+    outside = System.objects.filter(Q(imported=True) | ~Q(service=""), project=project_id)
+    return outside.values_list("pk", flat=True)
+
+
+@prepared.rows
+def _open_review(round_id: int) -> QuerySet[Review]:
+    return _with_texts().filter(round=round_id, finished_at=None)
+
+
+@prepared.rows
+def _locked_review(round_id: int, review_id: int) -> QuerySet[Review]:
+    locked = _with_texts().select_for_update(no_key=True, of=["self"])
+    return locked.filter(pk=review_id, round=round_id)
+
+
+@prepared.rows
+def _steps(round_id: int) -> QuerySet[Review, str]:
+    return Review.objects.filter(round=round_id).values_list("step", flat=True)
+
+
+def _with_texts() -> QuerySet[Review]:
+    return Review.objects.select_related("translation", "sentence")

@@ -1,0 +1,1 @@
+"""Says whether each part of the site is up."""

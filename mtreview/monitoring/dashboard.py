@@ -1,0 +1,97 @@
+"""The admin's front page: the queues and their workers, the decoder, and the last retraining."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import Count, Min, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from translation.admin.changelist import curated
+from translation.errors import InputError
+from translation.jobs import heartbeats, queues
+from translation.models import Job, ModelVersion, Project, System
+from translation.moses.client import DecoderUnavailable, probe
+from translation.systems import decoding, outside
+from translation.versions import damage
+
+DECODER_PATIENCE = 0.5  # seconds
+
+
+@dataclass
+class Queue:
+    name: str
+    alive: bool
+    kinds: str
+    waiting: int
+    running: int
+    oldest: datetime | None
+
+
+@dataclass
+class Decoder:
+    works: bool
+    state: str
+    reason: str = ""
+
+
+def front_page(request: HttpRequest) -> HttpResponse:
+    own = Job.objects.filter(system__project__in=curated(request))
+    ended = own.filter(kind=Job.Kind.RETRAIN, state__in=[Job.State.DONE, Job.State.FAILED])
+    marked = ModelVersion.objects.exclude(damage="").values("system")
+    damaged = System.objects.filter(project__in=curated(request), pk__in=marked)
+    services = outside.services().filter(project__in=curated(request))
+    context = {
+        "queues": _queues(own),
+        "scheduler": heartbeats.alive("scheduler"),
+        "decoder": _decoder(),
+        "services": services.select_related("project").order_by("project__name", "name"),
+        "damage": [(each, text) for each in damaged if (text := damage.to_restore(each))],
+        "retraining": ended.select_related("system__project").order_by("-finished_at").first(),
+    }
+    return admin.site.index(request, context)
+
+
+def _queues(own: QuerySet[Job]) -> list[Queue]:
+    active = own.filter(state__in=Job.ACTIVE)
+    groups = list(active.values("kind", "state").annotate(n=Count("pk"), since=Min("created_at")))
+    rows = []
+    for name in dict.fromkeys(queues.QUEUES.values()):
+        kinds = queues.kinds(name)
+        waiting, running = (
+            [group for group in groups if group["kind"] in kinds and group["state"] == state]
+            for state in (Job.State.QUEUED, Job.State.RUNNING)
+        )
+        rows.append(
+            Queue(
+                name,
+                alive=heartbeats.alive(f"{name} worker"),
+                kinds=",".join(kinds),
+                waiting=sum(group["n"] for group in waiting),
+                running=sum(group["n"] for group in running),
+                oldest=min((group["since"] for group in waiting), default=None),
+            )
+        )
+    return rows
+
+
+def _decoder() -> Decoder:
+    """In a thread, because no socket's timeout covers looking up a name."""
+    pool = ThreadPoolExecutor(1)
+    answer = pool.submit(probe, settings.MOSES_URL)
+    pool.shutdown(wait=False)
+    try:
+        service = answer.result(DECODER_PATIENCE)
+    except TimeoutError:
+        return Decoder(False, "Not answering", f"No reply within {DECODER_PATIENCE} seconds.")
+    except DecoderUnavailable as error:
+        return Decoder(False, "Down", str(error))
+    if service.versions:
+        return Decoder(True, "Up")
+    try:
+        pair = f" for {'-'.join(decoding.fixed_pair())}" if Project.objects.exists() else ""
+    except InputError as error:
+        return Decoder(False, "Up, but not used", str(error))
+    return Decoder(True, f"Up, with one fixed model{pair}")

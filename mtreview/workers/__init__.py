@@ -1,0 +1,1 @@
+"""Celery's broker on a folder, and its scheduler."""

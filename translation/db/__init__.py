@@ -1,0 +1,1 @@
+"""Bulk inserts, the database's clock, and locks between processes."""

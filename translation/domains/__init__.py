@@ -1,0 +1,1 @@
+"""Treats a project as a domain: recognising its text, and reporting on it."""

@@ -1,0 +1,1 @@
+"""Adapts a baseline to in-domain text."""

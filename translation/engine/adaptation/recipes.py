@@ -1,0 +1,124 @@
+"""Each recipe as a function from Materials to the stages of a model."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from translation.engine.adaptation.components import Materials
+from translation.engine.adaptation.self_training import self_trained_table
+from translation.engine.decoder.features import Feature, Kind
+from translation.engine.lm.automaton import LanguageModel
+from translation.engine.model import Stages
+from translation.engine.phrases.table import PhraseTable
+
+Recipe = Callable[[Materials], Stages]
+_Parts = list[tuple[LanguageModel | PhraseTable, float]]  # with shares of the baseline's weights
+
+# Before tuning, with this many words in-domain language models get half of their full share.
+_HALF_TRUST_WORDS = 1500
+_WORD_BONUS = 0.2
+_CLASS_WEIGHT, _CLASS_BONUS = 0.12, 0.25
+_OVERLAY_WEIGHTS = 0.8, 0.3  # of the overlay table's two extra scores
+
+
+def _stage(materials: Materials, lms: _Parts, tables: _Parts) -> list[Feature]:
+    """The baseline's features, with these parts in place of its own."""
+    features = []
+    for feature in materials.baseline.features:
+        if feature.part is None:
+            features.append(feature)
+            continue
+        for number, (part, share) in enumerate(tables if feature.kind == Kind.TABLE else lms):
+            weights = tuple(share * weight for weight in feature.weights)
+            if isinstance(part, PhraseTable) and part.scores.shape[1] > len(weights):
+                weights += _OVERLAY_WEIGHTS
+            features.append(Feature(feature.kind, f"{feature.name[:-1]}{number}", weights, part))
+    return features
+
+
+def _single(materials: Materials, lm: LanguageModel, table: PhraseTable | None = None) -> Stages:
+    return [_stage(materials, [(lm, 1)], [(table or materials.baseline.table, 1)])]
+
+
+def _two_tables(materials: Materials, lm: LanguageModel, table: PhraseTable) -> Stages:
+    return [_stage(materials, [(lm, 1)], [(materials.baseline.table, 0.75), (table, 0.25)])]
+
+
+def _post_editing(materials: Materials, lm: LanguageModel) -> Stages:
+    return [materials.baseline.features, *_single(materials, lm, materials.post_editing_table)]
+
+
+def _cautious(materials: Materials) -> Stages:
+    baseline, words = materials.baseline, len(materials.prose.words)
+    trust = words / (words + _HALF_TRUST_WORDS)
+    lms: _Parts = [(baseline.lm, 1 - 0.6 * trust)]
+    tables: _Parts = [(baseline.table, 1)]
+    with ThreadPoolExecutor(1) as pool:  # a volunteer may be waiting for this
+        overlay = pool.submit(lambda: materials.overlay_table) if materials.examples else None
+        if words:
+            lms += [(materials.lm, 0.3 * trust), (materials.selected_lm, 0.3 * trust)]
+        if overlay:
+            tables.append((overlay.result(), 1))
+    return [_longer(_stage(materials, lms, tables), _WORD_BONUS * trust)]
+
+
+def _longer(features: list[Feature], bonus: float) -> list[Feature]:
+    """Each further language model makes a word dearer, which would shorten the output."""
+    return [
+        replace(f, weights=(f.weights[0] - bonus,)) if f.kind == Kind.WORD_PENALTY else f
+        for f in features
+    ]
+
+
+def _factored(materials: Materials) -> Stages:
+    (features,) = _cautious(materials)
+    classes = Feature(Kind.LANGUAGE_MODEL, "ClassLM0", (_CLASS_WEIGHT,), materials.class_lm)
+    return [[*_longer(features, _CLASS_BONUS), classes]]
+
+
+def _self_training(materials: Materials) -> Stages:
+    (features,) = _cautious(materials)
+    table = self_trained_table(materials, features)
+    if table is None:
+        return [features]
+    first = materials.baseline.feature(Kind.TABLE)
+    number = sum(feature.kind == Kind.TABLE for feature in features)
+    # Probabilities from so little text are high, so they count for more against a pair.
+    weights = tuple((2 * np.array(first.weights)).tolist())
+    return [
+        [*features, replace(first, name=f"TranslationModel{number}", weights=weights, part=table)]
+    ]
+
+
+BUILDERS: dict[str, Recipe] = {
+    "auto": _cautious,
+    "cautious": _cautious,
+    "factored": _factored,
+    "self-training": _self_training,
+    "atlas": lambda m: _single(m, m.interpolated_lm, m.concatenated_table),
+    "B1": lambda m: _single(m, m.baseline.uncleaned_lm),
+    "B2": lambda m: _single(m, m.baseline.lm),
+    "B3": lambda m: _single(m, m.baseline.short_sentence_lm),
+    "L1": lambda m: _single(m, m.joint_lm),
+    "L2": lambda m: [_stage(m, [(m.baseline.lm, 0.4), (m.lm, 0.6)], [(m.baseline.table, 1)])],
+    "L3": lambda m: _single(m, m.lm),
+    "C1": lambda m: _single(m, m.baseline.lm, m.concatenated_table),
+    "C2": lambda m: _single(m, m.joint_lm, m.concatenated_table),
+    "I1": lambda m: _two_tables(m, m.baseline.lm, m.unguided_table),
+    "I2": lambda m: _two_tables(m, m.joint_lm, m.unguided_table),
+    "I3": lambda m: _two_tables(m, m.baseline.lm, m.guided_table),
+    "I4": lambda m: _two_tables(m, m.joint_lm, m.guided_table),
+    "P1": lambda m: _post_editing(m, m.baseline.lm),
+    "P2": lambda m: _post_editing(m, m.joint_lm),
+}
+TUNED = frozenset({"auto", "factored", "self-training"})
+# These can make something of monolingual text alone.
+NEEDING_NO_PAIRS = frozenset({"auto", "cautious", "self-training", "L1", "L2", "L3"})
+# The baselines learn nothing from in-domain text, not even its names or quotation marks.
+LEARNING_NOTHING = frozenset({"B1", "B2", "B3"})
+
+
+def materials_for(recipe: str, materials: Materials) -> Materials:
+    return Materials(materials.baseline, []) if recipe in LEARNING_NOTHING else materials

@@ -1,1 +1,0 @@
-"""What adaptation builds from in-domain text."""

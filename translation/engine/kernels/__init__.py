@@ -1,0 +1,1 @@
+"""Support for the code that Numba compiles."""

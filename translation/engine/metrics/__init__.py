@@ -1,0 +1,1 @@
+"""Automatic scores, and tests of their differences."""

@@ -1,0 +1,1 @@
+"""Trains a baseline on a parallel corpus."""

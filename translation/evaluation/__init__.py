@@ -1,0 +1,1 @@
+"""Cross-validation experiments, and blind comparisons of two versions."""

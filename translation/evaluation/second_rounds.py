@@ -1,0 +1,91 @@
+"""The blind second round: two versions' translations of fresh sentences go into the pool."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from translation.engine.output import Output
+from translation.engine.recipe_names import LAYER
+from translation.engine.text.normalise import normalise
+from translation.errors import InputError
+from translation.jobs.lifecycle import Run
+from translation.models import ModelVersion, Sentence, System, Translation
+from translation.projects import changes
+from translation.systems import raw_output
+from translation.systems.decoding import UntranslatableError, is_fixed, line
+
+SIZE = 50  # sentences, and so twice as many translations to rate
+MOST_TRIED = 20 * SIZE
+
+
+def prepare(run: Run) -> str:
+    second_round = run.job.second_round
+    if second_round.stopped:
+        raise InputError(f"{second_round} has been stopped. Start a new one.")
+    if second_round.translations.exists():
+        return "An earlier attempt put the sentences before volunteers."
+    sides = [second_round.old, second_round.new]
+    if is_fixed(run) and any(side.recipe not in {"", LAYER} for side in sides):
+        raise InputError("The decoder at MOSES_URL serves one fixed model, and this takes two.")
+    pairs, tried = _differing(run, sides)
+    if not pairs:
+        raise InputError(
+            f"The two versions translate all {tried:,} sentences that were tried alike."
+            if tried
+            else "It takes sentences that no volunteer has seen, and none is left. Import more."
+        )
+    run.log(f"The versions differ on {len(pairs):,} of {tried:,} sentences.")
+    with transaction.atomic():
+        changes.hold(run.system.project_id)
+        # A curator may have retired or reworded one meanwhile.
+        unchanged = _fresh(run.system).filter(digest__in=[sentence.digest for sentence in pairs])
+        sentences = list(
+            unchanged.select_for_update(no_key=True).filter(pk__in=[s.pk for s in pairs])
+        )
+        raw = raw_output.stored(run.system, (each.text for each in sentences if run.system.outside))
+        Translation.objects.bulk_create(
+            Translation(
+                project=run.system.project,
+                system=run.system,
+                sentence=sentence,
+                version=version,
+                **Translation.fields_of(output, raw.get(sentence.text, "")),
+                second_round=second_round,
+                quota=1,
+            )
+            for sentence in sentences
+            for version, output in zip(sides, pairs[sentence], strict=True)
+        )
+        # Stopping the round cancels its job, and then this takes the translations back.
+        return run.conclude(
+            f"Both translations of {len(sentences):,} sentences are next in line for volunteers."
+        )
+
+
+def _fresh(system: System) -> QuerySet[Sentence]:
+    """Neither version can have learned these, and every volunteer can judge them blind."""
+    taken = Translation.objects.filter(Q(seen=True) | Q(quota__gt=0), sentence=OuterRef("pk"))
+    return system.project.sentences.filter(
+        ~Exists(taken), status=Sentence.Status.ACTIVE, held_out=False
+    )
+
+
+def _differing(run: Run, sides: list[ModelVersion]) -> tuple[dict[Sentence, list[Output]], int]:
+    """A random sample of the sentences that the versions disagree on, and how many were tried."""
+    decoders = [line(run, version.path) for version in sides]
+    pairs: dict[Sentence, list[Output]] = {}
+    tried = 0
+    fresh = _fresh(run.system)
+    if run.system.outside:
+        fresh = fresh.filter(Exists(run.system.translations.filter(sentence=OuterRef("pk"))))
+    for sentence in fresh.order_by("?")[:MOST_TRIED]:
+        try:
+            outputs = [decoder.translate(sentence.text) for decoder in decoders]
+        except UntranslatableError:
+            continue
+        tried += 1
+        old, new = (normalise(output.text) for output in outputs)
+        if old and new and old != new:
+            pairs[sentence] = outputs
+        if len(pairs) == SIZE:
+            break
+    return pairs, tried

@@ -1,0 +1,1 @@
+"""Projects, their sentences and their baselines."""

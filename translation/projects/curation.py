@@ -1,0 +1,230 @@
+"""Making projects, and changing sentences in ways that keep their translations in step."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, OuterRef, ProtectedError, Q, QuerySet
+
+from translation.analysis import sentence_filters
+from translation.errors import InputError
+from translation.formats.entries import MAX_SYSTEM_CHARACTERS
+from translation.jobs import lifecycle
+from translation.models import Job, Project, Sentence, System, Translation
+from translation.projects import changes
+
+SYSTEM_NAME = "phrase-based"
+DUPLICATE = "The project already has this sentence."
+# Why a sentence has its status.
+OVERFLAGGED, RESTORED = (
+    "Several volunteers flagged it.",
+    "Restored by a curator, despite its flags.",
+)
+_REWORDED = "Reworded as sentence"
+_BATCH = 500
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def find_project(slug: str) -> Project:
+    project = Project.objects.filter(slug=slug).first()
+    if project is None:
+        known = ", ".join(Project.objects.values_list("slug", flat=True))
+        hint = f"the projects are {known}" if known else "the site has none (see MTREVIEW_DATA)"
+        raise InputError(f"there is no project {slug}; {hint}")
+    return project
+
+
+def prepare_project(slug: str, langs: tuple[str, str], **settings: object) -> Project:
+    """The project with this slug, which must be for these languages, or an unsaved new one."""
+    project = Project.objects.filter(slug=slug).first()
+    if project is None:
+        fields = {"name": slug, "source_code": langs[0], "target_code": langs[1], **settings}
+        project = Project(slug=slug, **fields)
+        try:
+            project.full_clean()
+        except ValidationError as error:
+            raise InputError(f"cannot make project {slug!r}: {error.messages[0]}") from error
+    elif project.langs != langs:
+        raise InputError(f"project {slug} is {'-'.join(project.langs)}, not {'-'.join(langs)}")
+    return project
+
+
+@transaction.atomic
+def save_project(project: Project) -> None:
+    """Save it, with a system to translate for it if it is new."""
+    project.save()
+    if not project.systems.exists():
+        project.systems.create(name=SYSTEM_NAME)
+
+
+@contextmanager
+def kept_unless_failing(project: Project) -> Iterator[None]:
+    """Save a new project for the block, which need not be one long transaction."""
+    if project.pk:
+        yield
+        return
+    save_project(project)
+    try:
+        yield
+    except BaseException:
+        project.delete()
+        raise
+
+
+def imported_system(project: Project, name: str) -> System:
+    """Output from a file never passes for that of a system which translates here."""
+    if len(name) > MAX_SYSTEM_CHARACTERS:
+        raise InputError(f"a system's name can have at most {MAX_SYSTEM_CHARACTERS} characters")
+    if project.systems.filter(name=name, imported=False).exists():
+        name += " (imported)"
+    return project.systems.get_or_create(name=name, defaults={"imported": True})[0]
+
+
+def request_translations(project: Project) -> None:
+    for system in project.systems.order_by("pk"):
+        if not system.imported or system.versions.exists():
+            lifecycle.request(system, Job.Kind.TRANSLATE)
+
+
+def request_order(project: Project) -> None:
+    ranked = project.sentences.filter(rank__isnull=False)
+    if project.order == Project.Order.LEARNING or ranked.exists():
+        lifecycle.request(project.systems.earliest("pk"), Job.Kind.ORDER)
+
+
+def retire(sentences: QuerySet[Sentence]) -> int:
+    return set_status(sentences, Sentence.Status.RETIRED, "Retired by a curator.")
+
+
+def restore(sentences: QuerySet[Sentence]) -> int:
+    """Bring sentences back. No number of flags retires one again that flags had retired."""
+    with changes.changing(_projects(sentences)):
+        flagged = _ids(sentences.filter(status_reason=OVERFLAGGED))
+        restored = set_status(sentences, Sentence.Status.ACTIVE)
+        for batch in _batches(flagged):
+            batch.filter(status=Sentence.Status.ACTIVE).update(status_reason=RESTORED)
+    return restored
+
+
+def set_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: str = "") -> int:
+    """Take sentences out of the pool, the training data and the exports, or put them back.
+
+    A sentence that comes back takes the place of its other wordings.
+    """
+    projects = _projects(sentences)
+    with changes.changing(projects):
+        # Fixed first, because the query may select by the very status that is about to change.
+        ids = _ids(sentences)
+        for batch in _batches(ids):
+            _write_status(batch, status, reason)
+        if status == Sentence.Status.ACTIVE:
+            later = Exists(Sentence.objects.filter(replaces=OuterRef("pk")))
+            for batch in _batches(ids[::-1]):
+                for pk in _ids(batch.filter(later | Q(replaces__isnull=False)))[::-1]:
+                    _supersede(pk)
+            for project in Project.objects.filter(pk__in=projects).order_by("pk"):
+                request_translations(project)
+    return len(ids)
+
+
+def save_sentence(sentence: Sentence) -> None:
+    """Save a new or reworded sentence, and have it translated.
+
+    Ratings, references and imported output are of the text as it was. So rewording a sentence that
+    has any retires it with them, and `sentence` becomes another one in its place.
+    """
+    sentence.digest, sentence.words = digest(sentence.text), sentence_filters.length(sentence.text)
+    with changes.changing([sentence.project_id]):
+        old = Sentence.objects.filter(pk=sentence.pk or 0).first()
+        twin = sentence.project.sentences.filter(digest=sentence.digest).first()
+        if twin and twin.pk not in wordings(sentence.pk):
+            raise InputError(DUPLICATE)
+        if twin:
+            sentence.pk = twin.pk
+            restore(Sentence.objects.filter(pk=twin.pk))
+        elif old and _has_work(old):
+            sentence.pk, sentence.replaces, sentence.rank = None, old, None
+            sentence.status, sentence.status_reason = Sentence.Status.ACTIVE, ""
+            sentence.save(force_insert=True)
+            _supersede(sentence.pk)
+        elif old:
+            sentence.save(update_fields=["text", "digest", "words"])
+            old.translations.all().delete()
+            if old.status_reason.startswith(_REWORDED):
+                restore(Sentence.objects.filter(pk=old.pk))
+        else:
+            sentence.save()
+        request_translations(sentence.project)
+
+
+def delete_sentences(sentences: QuerySet[Sentence]) -> None:
+    """Delete sentences that have no review. The models unlearn what was imported with them."""
+    with changes.changing(_projects(sentences)):
+        for batch in _batches(_ids(sentences)):
+            for pk in _ids(batch.filter(Exists(Sentence.objects.filter(replaces=OuterRef("pk"))))):
+                _keep_wordings_together(Sentence.objects.get(pk=pk))
+            try:
+                batch.delete()
+            except ProtectedError as error:
+                raise InputError(
+                    "A volunteer has just been given it. Retire it instead."
+                ) from error
+
+
+def wordings(sentence_id: int | None) -> set[int]:
+    """The ids of a sentence and of all its earlier and later wordings."""
+    found: set[int] = set()
+    new = {sentence_id} if sentence_id else set()
+    while new:
+        found |= new
+        linked = Sentence.objects.filter(Q(pk__in=new) | Q(replaces__in=new))
+        new = {pk for pair in linked.values_list("pk", "replaces") for pk in pair if pk} - found
+    return found
+
+
+def _has_work(sentence: Sentence) -> bool:
+    lasting = sentence.translations.filter(Q(seen=True) | Q(system__imported=True))
+    return lasting.exists() or sentence.references.exists()
+
+
+def _supersede(sentence_id: int) -> None:
+    """Retire the other wordings of a sentence that is active, so that flags bring none back."""
+    if Sentence.objects.filter(pk=sentence_id, status=Sentence.Status.ACTIVE).exists():
+        others = Sentence.objects.filter(pk__in=wordings(sentence_id) - {sentence_id})
+        _write_status(others, Sentence.Status.RETIRED, f"{_REWORDED} {sentence_id}.")
+
+
+def _keep_wordings_together(deleted: Sentence) -> None:
+    first, *rest = _ids(Sentence.objects.filter(replaces=deleted))
+    Sentence.objects.filter(pk=first).update(replaces=deleted.replaces_id)
+    Sentence.objects.filter(pk__in=rest).update(replaces=first)
+
+
+def _write_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: str) -> None:
+    sentences.update(status=status, status_reason=reason)
+    translations = Translation.objects.filter(sentence__in=sentences)
+    if status == Sentence.Status.ACTIVE:
+        paused = System.objects.filter(imported=True, paused=True)
+        translations.exclude(system__in=paused).exclude(second_round__stopped=True).update(
+            in_pool=True
+        )
+    else:
+        translations.update(in_pool=False)
+
+
+def _projects(sentences: QuerySet[Sentence]) -> set[int]:
+    return set(sentences.order_by().values_list("project", flat=True).distinct())
+
+
+def _ids(sentences: QuerySet[Sentence]) -> list[int]:
+    return sorted(sentences.values_list("pk", flat=True))
+
+
+def _batches(ids: list[int]) -> Iterator[QuerySet[Sentence]]:
+    for start in range(0, len(ids), _BATCH):
+        yield Sentence.objects.filter(pk__in=ids[start : start + _BATCH])

@@ -1,0 +1,91 @@
+"""Pausing, replacing and deleting a system's imported output.
+
+What nobody has seen simply goes. What someone has seen stays as it is, with its reviews, under a
+*withdrawn* system: one that volunteers no longer get, and whose ratings count for no other.
+"""
+
+from itertools import count
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from translation.db import clock
+from translation.errors import InputError
+from translation.jobs import lifecycle
+from translation.models import Job, Sentence, System, Translation, UnsettledImport
+from translation.projects import changes
+from translation.systems import outside
+from translation.versions import registry
+
+
+def set_paused(system: System, paused: bool) -> None:
+    with changes.changing([system.project_id]):
+        if System.objects.filter(pk=system.pk, withdrawn=False).update(paused=paused):
+            if paused:
+                system.translations.update(in_pool=False)
+            else:
+                offer(system.translations.all())
+
+
+def offer(translations: QuerySet[Translation]) -> None:
+    """Put these into the pool, unless their sentence or their system is not for volunteers."""
+    claimed = Translation.objects.filter(sentence=OuterRef("sentence"), claims__gt=0)
+    translations.filter(
+        in_pool=False,
+        system__paused=False,
+        sentence__status=Sentence.Status.ACTIVE,
+        sentence__held_out=False,
+    ).update(in_pool=True, covered=Exists(claimed))
+
+
+def withdraw(system: System, sentences: QuerySet[Sentence]) -> None:
+    """Make room for new output of these sentences. The caller has the project to itself."""
+    old = Translation.objects.filter(system=system, sentence__in=sentences)
+    old.filter(seen=False).only("pk").delete()
+    if old.exists():
+        old.update(system=_keeper(system, sentences), in_pool=False)
+    if (current := registry.current(system)) and current.corrections:
+        lifecycle.request(system, Job.Kind.RETRAIN)  # its rules were learnt from the old output
+
+
+def delete(system: System) -> None:
+    """Remove the system, or withdraw it if volunteers have seen any of its output."""
+    with changes.changing([system.project_id]):
+        if UnsettledImport.objects.filter(project=system.project_id).exists():
+            raise InputError("An import into the project is under way. Try again when it is done.")
+        row = System.objects.filter(pk=system.pk, withdrawn=False)
+        if not row.exists():
+            return
+        Translation.objects.filter(system=system, seen=False).only("pk").delete()
+        if seen(system).exists():
+            system.translations.update(in_pool=False)
+            cancelled = {"state": Job.State.CANCELLED, "finished_at": clock.now()}
+            system.jobs.filter(state__in=Job.ACTIVE).update(**cancelled)
+            row.update(name=_free_name(system), paused=True, withdrawn=True)
+        else:
+            row.delete()
+        outside.reconsider(system.project)
+
+
+def seen(system: System) -> QuerySet[Translation]:
+    """What keeps the system's record from being deleted, be it under its name or no longer."""
+    own = Q(system=system) | Q(version__in=system.versions.all())
+    return Translation.objects.filter(own, project=system.project_id, seen=True)
+
+
+def _keeper(system: System, sentences: QuerySet[Sentence]) -> System:
+    """A withdrawn system of this one's name that has no translation of these sentences yet."""
+    taken = Translation.objects.filter(system=OuterRef("pk"), sentence__in=sentences)
+    earlier = system.project.systems.filter(withdrawn=True, name__startswith=_stem(system))
+    return earlier.filter(~Exists(taken)).order_by("pk").last() or system.project.systems.create(
+        name=_free_name(system), imported=True, paused=True, withdrawn=True
+    )
+
+
+def _free_name(system: System) -> str:
+    taken = set(system.project.systems.values_list("name", flat=True))
+    names = (f"{_stem(system)}{f' {n}' * (n > 1)})" for n in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def _stem(system: System) -> str:
+    return f"{system.name[: System.NAME_LENGTH - len(' (withdrawn 9999)')]} (withdrawn"

@@ -1,0 +1,79 @@
+"""Setting up systems that translate elsewhere, and saying when a service is next to be asked."""
+
+import random
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from translation.adapters.errors import Misconfigured, Throttled
+from translation.jobs import lifecycle
+from translation.models import Job, ModelVersion, Project, Reference, System
+from translation.versions import registry
+
+FIRST_WAIT, LONGEST_WAIT, HOUR = 5.0, 900.0, 3600.0  # seconds
+
+
+def services() -> QuerySet[System]:
+    return System.objects.exclude(service="").filter(paused=False)
+
+
+def start(system: System) -> ModelVersion:
+    """Give it a baseline that knows no corrections, unless it has one."""
+    from translation.engine.adaptation import layer  # slow to load, and seldom needed
+
+    with registry.new_folder(system) as folder, transaction.atomic():
+        system.lock()
+        if current := registry.current(system):
+            return current
+        layer.start(system.project.langs, folder)
+        version = registry.record(system, folder, verdict=ModelVersion.Verdict.BASELINE)
+        registry.make_current(version)
+        registry.promote(version)
+        if Reference.objects.filter(sentence__project=system.project, is_correction=True).exists():
+            lifecycle.request(system, Job.Kind.RETRAIN)
+    return version
+
+
+def reconsider(project: Project) -> None:
+    """To be called when a system is added or changed, which may decide whether another learns."""
+    for system in project.systems.filter(Q(imported=True) | ~Q(service="")).order_by("pk"):
+        if registry.current(system):
+            lifecycle.request(system, Job.Kind.UPDATE)
+            lifecycle.request(system, Job.Kind.TRANSLATE)
+        elif system.service or system.learns():
+            start(system)
+
+
+def wake(systems: QuerySet[System]) -> None:
+    """There may be something to ask. A service that is in trouble keeps its appointment."""
+    systems.filter(trouble="", due_at=None).update(due_at=timezone.now())
+
+
+def note_failure(system: System, error: Exception, message: str) -> None:
+    """Leave a service alone for as long as its error calls for, and show curators the message."""
+    if isinstance(error, Misconfigured):
+        # A quota is renewed and a ban lifted without anybody's help.
+        put_off(system, f"{message} It is tried again in an hour, or when it is saved.", HOUR)
+        return
+    wait = min(FIRST_WAIT * 2 ** min(system.failures, 10), LONGEST_WAIT)
+    wait = max(wait, error.seconds if isinstance(error, Throttled) else 0) * random.uniform(1, 1.2)
+    put_off(system, f"{message} It is tried again in {wait:,.0f} seconds.", wait)
+
+
+def put_off(system: System, trouble: str, seconds: float | None = None) -> None:
+    system.trouble, system.failures = trouble, system.failures + 1
+    system.due_at = None if seconds is None else timezone.now() + timedelta(seconds=seconds)
+    system.save(update_fields=["trouble", "failures", "due_at"])
+
+
+def resume(systems: QuerySet[System]) -> None:
+    """Someone may have put things right."""
+    systems.update(trouble="", failures=0, due_at=timezone.now())
+
+
+def schedule() -> None:
+    active = Job.objects.filter(system=OuterRef("pk"), kind=Job.Kind.DRAFT, state__in=Job.ACTIVE)
+    for system in services().filter(~Exists(active), due_at__lte=timezone.now()):
+        lifecycle.request(system, Job.Kind.DRAFT)

@@ -1,0 +1,185 @@
+"""The only job that asks a service: for the sentences next in line, and a periodic run's orders.
+
+It has a worker of its own, and never sleeps. After a failure it ends, and notes when the scheduler
+is to start the next.
+"""
+
+import time
+from collections.abc import Iterator
+from itertools import chain
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from translation.adapters.errors import Misconfigured, NoTranslation, Outage, Rejected, Throttled
+from translation.errors import InputError
+from translation.jobs import lifecycle
+from translation.jobs.lifecycle import Run
+from translation.models import Job, ModelVersion, Sentence, System, Translation
+from translation.systems import connections, outside, raw_output
+from translation.systems.decoding import HARMLESS_TEXT
+from translation.versions import registry
+
+# Sentences. The rest of a project costs nothing until volunteers get near it, and the later a chat
+# model is asked, the more corrections it can be shown.
+AHEAD: dict[str, int] = {System.Service.LIBRETRANSLATE: 200, System.Service.CHAT: 40}
+REQUEST_SECONDS = 120.0
+TURN_SECONDS = 60.0  # after which other services get a chance at the thread
+PUBLISH_SECONDS = 2.0
+SUSPICIOUS = 2  # outages in a row, after which the text may be to blame
+MOST_REFUSALS = 20  # in a row
+
+
+def upcoming(system: System) -> list[Sentence]:
+    """What volunteers get next, less what the service has refused."""
+    refused = system.drafts.filter(digest=OuterRef("digest")).exclude(refusal="")
+    pool = system.project.sentences.filter(
+        ~Exists(refused), status=Sentence.Status.ACTIVE, held_out=False
+    )
+    seen = Translation.objects.filter(sentence=OuterRef("pk"), seen=True)
+    ahead = AHEAD[system.service]
+    found = _first(pool.filter(~Exists(seen)), ahead)
+    further = pool.filter(Exists(seen), ~Exists(seen.filter(system=system)))
+    return found + _first(further, ahead - len(found))
+
+
+def _first(sentences: QuerySet[Sentence], count: int) -> list[Sentence]:
+    ranked = list(sentences.filter(rank__isnull=False).order_by("rank")[:count])
+    return ranked + list(sentences.filter(rank=None).order_by("pk")[: count - len(ranked)])
+
+
+def draft_upcoming(run: Run) -> str:
+    system = run.system
+    if system.paused:
+        return "The system is paused."
+    _row(system).update(due_at=None)
+    turn = _Turn(run)
+    try:
+        turn.take()
+    except Misconfigured as error:
+        outside.note_failure(system, error, str(error))
+        raise InputError(system.trouble) from None
+    except (Outage, Throttled) as error:
+        outside.note_failure(system, error, str(error))
+        return f"{turn} {system.trouble}"
+    finally:
+        turn.publish()
+    return str(turn)
+
+
+class _Turn:
+    def __init__(self, run: Run) -> None:
+        self._run, self._system = run, run.system
+        self._started = self._published = time.monotonic()
+        self._drafted = self._refused = 0
+        self._unpublished = False
+
+    def __str__(self) -> str:
+        refused = f" {self._refused:,} more got no translation." if self._refused else ""
+        return f"The service translated {self._drafted:,} sentences.{refused}"
+
+    def take(self) -> None:
+        for text, ordered in self._wanted():
+            if time.monotonic() - self._started > TURN_SECONDS:
+                outside.wake(_row(self._system))
+                return
+            if not _row(self._system).filter(paused=False, address=self._system.address).exists():
+                return
+            self._draft(text, ordered)
+            if time.monotonic() - self._published > PUBLISH_SECONDS:
+                self.publish()
+            self._run.progress(str(self))
+        if self._system.trouble:  # which a page met, since nothing was waiting to be asked
+            _require_working(self._system)
+        _recovered(self._system)
+
+    def publish(self) -> None:
+        if self._unpublished:
+            lifecycle.request(self._system, Job.Kind.TRANSLATE)
+        self._published, self._unpublished = time.monotonic(), False
+
+    def _wanted(self) -> Iterator[tuple[str, bool]]:
+        texts = [sentence.text for sentence in upcoming(self._system)]
+        have = raw_output.stored(self._system, texts)
+        ordered = self._system.drafts.exclude(ordered="").values_list("ordered", flat=True)
+        orders = dict.fromkeys(ordered)
+        for text in dict.fromkeys(chain((text for text in texts if text not in have), orders)):
+            yield text, text in orders
+
+    def _draft(self, text: str, ordered: bool) -> None:
+        system = self._system
+        version = registry.current(system) or outside.start(system)
+        refusal = _ask(system, version, text)
+        _recovered(system)
+        self._unpublished = True
+        if registry.current(system) != version and connections.adapter(system).EXAMPLES:
+            lifecycle.request(
+                system, Job.Kind.UPDATE
+            )  # it may have been shown what is now withdrawn
+        if ordered and not system.drafts.exclude(ordered="").exists():
+            lifecycle.request(system, Job.Kind.RETRAIN)
+        if not refusal:
+            self._drafted += 1
+            return
+        self._refused += 1
+        self._run.log(f"No translation of “{text[:80]}”: {refusal}")
+        _stop_if_hopeless(system, refusal)
+
+
+def _ask(system: System, version: ModelVersion, text: str) -> str:
+    """Returns why there is no draft, if the text is to blame."""
+    try:
+        connections.ask(system, version, text, REQUEST_SECONDS)
+    except NoTranslation as error:
+        return str(error)
+    except Rejected as error:
+        _require_working(system)
+        raw_output.keep(system, text, refusal=str(error))
+        return str(error)
+    except Outage as error:
+        if system.failures < SUSPICIOUS:
+            raise
+        _require_working(system)
+        return _ask_finally(system, version, text, error)
+    return ""
+
+
+def _ask_finally(system: System, version: ModelVersion, text: str, error: Outage) -> str:
+    """The service answered a moment ago, but it may have only just come back."""
+    _recovered(system)
+    try:
+        return _ask(system, version, text)
+    except Outage:
+        _require_working(system)
+        raw_output.keep(system, text, refusal=str(error))
+        return str(error)
+
+
+def _require_working(system: System) -> None:
+    """Servers word their errors as they like, so only this tells a bad text from a bad setup."""
+    try:
+        connections.adapter(system).translate(HARMLESS_TEXT, [], REQUEST_SECONDS)
+    except Rejected as error:
+        raise Misconfigured(str(error)) from None
+    except NoTranslation:
+        return
+
+
+def _stop_if_hopeless(system: System, refusal: str) -> None:
+    """Or a model that cannot translate would be paid for every sentence in the project."""
+    answers = system.drafts.filter(ordered="").order_by("-pk").values_list("text", flat=True)
+    latest = list(answers[:MOST_REFUSALS])
+    if len(latest) == MOST_REFUSALS and not any(latest):
+        advice = "Nothing more is sent until the system is saved."
+        trouble = f"No translation came {MOST_REFUSALS} times in a row. {refusal} {advice}"
+        outside.put_off(system, trouble)
+        raise InputError(system.trouble)
+
+
+def _recovered(system: System) -> None:
+    if system.trouble or system.failures:
+        system.trouble, system.failures = "", 0
+        system.save(update_fields=["trouble", "failures"])
+
+
+def _row(system: System) -> QuerySet[System]:
+    return System.objects.filter(pk=system.pk)

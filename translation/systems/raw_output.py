@@ -1,0 +1,94 @@
+"""The store of drafts: what a system itself made of a text, before any version changed it."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Coalesce, NullIf
+
+from translation.engine.examples import Example, wording
+from translation.models import Draft, Reference, Sentence, System
+from translation.projects import changes
+from translation.projects.curation import digest
+
+BATCH = 900  # old SQLite takes 999 parameters in a query
+MARK_LENGTH = 12
+RAW = Coalesce(NullIf("draft", Value("")), "text", output_field=TextField())  # of a translation
+
+
+def stored(system: System, sources: Iterable[str]) -> dict[str, str]:
+    """By source, for those that have one. Nothing is asked of the system."""
+    by_digest = {digest(source): source for source in sources}
+    digests, found = list(by_digest), {}
+    for start in range(0, len(digests), BATCH):
+        for key, text in _rows(system, digests[start : start + BATCH]):
+            found[by_digest[key]] = text
+    return found
+
+
+def _rows(system: System, digests: Sequence[str]) -> list[tuple[str, str]]:
+    """A later row takes the place of an earlier one."""
+    sentences = system.project.sentences.filter(digest__in=digests)
+    rows: list[tuple[str, str]] = []
+    if system.imported and not system.rivals().filter(imported=True).exists():
+        # Output that came with a reference names no system, so with two it could be either's.
+        references = Reference.objects.filter(sentence__in=sentences).exclude(output="")
+        rows += references.order_by("-pk").values_list("sentence__digest", "output")
+    if system.outside:
+        translations = system.translations.filter(sentence__in=sentences, second_round=None)
+        rows += translations.values_list("sentence__digest", RAW)
+    if not system.imported:
+        own = system.drafts.filter(digest__in=digests).exclude(text="")
+        rows += own.values_list("digest", "text")
+    return rows
+
+
+def keep(
+    system: System, source: str, text: str = "", refusal: str = "", shown: Sequence[Example] = ()
+) -> None:
+    fields = {"text": text, "refusal": refusal, "shown": " ".join(map(_mark, shown)), "ordered": ""}
+    Draft.objects.bulk_create(
+        [Draft(system=system, digest=digest(source), **fields)],
+        update_conflicts=True,
+        unique_fields=["system", "digest"],
+        update_fields=list(fields),
+    )
+
+
+def order(system: System, sources: Collection[str], enough: int) -> None:
+    """Have the service asked for more of these, until it has answered that many in all."""
+    have = stored(system, sources)
+    refused = set(system.drafts.exclude(refusal="").values_list("digest", flat=True))
+    # By digest, so that the sample is spread evenly, and much the same in every run.
+    unasked = {digest(source): source for source in sources if source not in have}
+    wanted = sorted(unasked.keys() - refused)
+    room = max(0, enough - (len(sources) - len(wanted)))
+    rows = (Draft(system=system, digest=key, ordered=unasked[key]) for key in wanted[:room])
+    Draft.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def forget_prompted(system: System, counting: Iterable[Example]) -> int:
+    """Drop what a chat model wrote after being shown a correction that no longer counts."""
+    prompted = list(system.drafts.exclude(shown="").values_list("digest", "shown"))
+    marks = set(map(_mark, counting)) if prompted else set()
+    tainted = [key for key, shown in prompted if not marks.issuperset(shown.split())]
+    for start in range(0, len(tainted), BATCH):
+        digests = tainted[start : start + BATCH]
+        with transaction.atomic():
+            changes.hold(system.project_id)
+            system.drafts.filter(digest__in=digests).delete()
+            take_back(system, system.project.sentences.filter(digest__in=digests))
+    return len(tainted)
+
+
+@transaction.atomic
+def take_back(system: System, sentences: QuerySet[Sentence]) -> None:
+    """Remove the system's translations of these, where nobody has seen them."""
+    changes.hold(system.project_id)
+    unseen = system.translations.filter(sentence__in=sentences, seen=False, second_round=None)
+    locked = list(unseen.select_for_update(of=["self"]).values_list("pk", flat=True))
+    system.translations.filter(pk__in=locked).delete()
+
+
+def _mark(example: Example) -> str:
+    return digest(f"{wording(example.source)} {wording(example.target)}")[:MARK_LENGTH]

@@ -1,0 +1,1 @@
+"""Turns corrections into a new model version, and checks it."""

@@ -1,0 +1,99 @@
+"""Corrections as `feedback` hands them down, and the one place where a model learns from them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from translation.engine.adaptation.inputs import Inputs
+from translation.engine.examples import Example
+from translation.engine.memory.index import prevailing
+from translation.models import ModelVersion, System
+from translation.projects.curation import digest
+from translation.systems import raw_output
+
+CAUTIOUS, SELF_TRAINING = "cautious", "self-training"
+
+
+class Correction(NamedTuple):
+    id: int
+    example: Example
+    trusted: bool = False
+    made_from: str = ""  # the machine translation that its author started from
+    system_id: int | None = None  # of that translation
+    author: int | None = None
+    at: datetime | None = None  # when it was made, unless it was imported
+    afresh: bool = False  # its author was shown no output, so that it could check models
+
+
+class Lesson(NamedTuple):
+    """All that a version is made from. Only `held_out.Split.lesson` makes one."""
+
+    recipe: str
+    corrections: list[Correction]
+    source_text: Sequence[str]
+    synthetic: Sequence[Example] = ()
+    references: Mapping[str, Sequence[str]] = {}  # of the held-out sentences
+    held_out: Sequence[Example] = ()  # those with drafts, by which a layer's rules are chosen
+
+    def with_drafts(self, system: System) -> "Lesson":
+        """For a layer: each correction with this system's raw output, where that is stored."""
+        sources = [each.example.source for each in self.corrections]
+        raw = raw_output.stored(system, [*sources, *self.references])
+        held_out = [
+            Example(source, target, draft=raw[source])
+            for source, targets in self.references.items()
+            if source in raw
+            for target in targets
+        ]
+        corrections = [
+            each._replace(example=each.example._replace(draft=raw.get(each.example.source, "")))
+            for each in self.corrections
+        ]
+        return self._replace(corrections=corrections, held_out=held_out)
+
+    def learn(
+        self,
+        baseline: ModelVersion,
+        out: Path,
+        *,
+        weights_from: Path | None = None,
+        progress: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        """Always from the baseline, so that a correction that is withdrawn leaves no trace."""
+        from translation.engine.adaptation.adapt import (
+            adapt,  # loads Numba, which only workers need
+        )
+
+        adapt(
+            baseline.path,
+            [*(correction.example for correction in self.corrections), *self.synthetic],
+            out,
+            recipe=self.recipe,
+            weights_from=weights_from,
+            source_text=self.source_text,
+            held_out=self.held_out,
+            progress=progress,
+        )
+
+    def fields(self) -> dict[str, object]:
+        """What the version's row records of it."""
+        learned = [correction.id for correction in self.corrections]
+        counts = {"corrections": len(learned), "synthetic": len(self.synthetic)}
+        marks = {"learned": learned, "fingerprint": fingerprint(self.corrections)}
+        return {"recipe": self.recipe, **marks, **counts}
+
+
+def fingerprint(corrections: Sequence[Correction]) -> str:
+    """Sum up what corrections teach: their wordings, their trust, and which rival prevails.
+
+    Weights are left out, since every review moves someone's reputation a little.
+    """
+    taught = [(each.id, *each.example[:2], each.trusted) for each in corrections]
+    served = [example[:2] for example in prevailing(each.example for each in corrections)]
+    return digest(repr((taught, served)))
+
+
+def synthetic_of(version: ModelVersion) -> list[Example]:
+    examples = Inputs.of_model(version.path).examples if version.synthetic else ()
+    return [example for example in examples if example.synthetic]

@@ -1,0 +1,1 @@
+"""The registry of model versions, and their folders on disk."""

@@ -1,0 +1,71 @@
+"""Finds what killed writers have left among the models and the reports."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.db.models import Q, QuerySet
+
+from translation.db import clock
+from translation.jobs import heartbeats
+from translation.models import Experiment, Job, ModelVersion, Project
+from translation.models.folders import areas
+from translation.versions.retention import OWN_NAME
+
+# A command has no row to say that it lives, and the longest training is never silent for so long.
+ABANDONED = timedelta(days=2)
+_SCRATCH = re.compile(r"\.(?P<name>.+)\.[0-9a-f]{8}\.partial")  # see engine/storage/folders.py
+
+
+def find(area: str, recorded: set[str], grace: timedelta) -> Iterator[Path]:
+    for path in areas()[area].glob("*"):
+        if path.name not in recorded and not path.is_symlink():
+            with suppress(FileNotFoundError):  # its writer has just finished
+                if _is_debris(area, path, grace):
+                    yield path
+
+
+def _is_debris(area: str, path: Path, grace: timedelta) -> bool:
+    scratch = _SCRATCH.fullmatch(path.name)
+    own = OWN_NAME.fullmatch(scratch["name"] if scratch else path.name)
+    if not (scratch or own):
+        return False
+    quiet = _unchanged_for(path)
+    changed = clock.now() - quiet
+    if quiet < grace:
+        return False
+    if own:
+        writers = _writers(area, own["owner"])
+        if writers.filter(state=Job.State.RUNNING, started_at__lte=changed + grace).exists():
+            return False
+        if writers.filter(_lost_an_attempt_at(changed)).exists() and not _has_row(area, path):
+            return True
+    return bool(scratch) and quiet > ABANDONED
+
+
+def _unchanged_for(folder: Path) -> timedelta:
+    """By the file system's own clock. The ctime counts too, since a copy can keep its mtimes."""
+    times = [folder.stat().st_ctime, *(entry.lstat().st_mtime for entry in folder.rglob("*"))]
+    os.utime(folder.parent)
+    return timedelta(seconds=folder.parent.stat().st_mtime - max(times))
+
+
+def _writers(area: str, owner: str) -> QuerySet[Job]:
+    if area == "models":
+        return Job.objects.filter(system__project__in=Project.objects.filter(slug=owner))
+    return Job.objects.filter(experiment=int(owner)) if owner.isdecimal() else Job.objects.none()
+
+
+def _lost_an_attempt_at(moment: datetime) -> Q:
+    at_work = Q(created_at__lte=moment, heartbeat_at__gte=moment - heartbeats.SILENCE)
+    stopped = Q(attempt__gt=0) & ~Q(state__in=[Job.State.RUNNING, Job.State.DONE])
+    return at_work & (stopped | Q(attempt__gt=1) | Q(setbacks__gt=0))
+
+
+def _has_row(area: str, path: Path) -> bool:
+    """Asked last, because a job may have recorded the folder and ended since the caller looked."""
+    model = ModelVersion if area == "models" else Experiment
+    return model.objects.filter(folder=path.name).exists()

@@ -1,0 +1,110 @@
+"""Which folders the site still needs. Pruning leaves these, and a backup holds them."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from translation.errors import InputError
+from translation.models import Experiment, Job, ModelVersion, SecondRound, Synthesis, Upload
+
+OWN_NAME = re.compile(r"(?P<owner>[-\w]+)-[0-9a-f]{12}")  # of a model or a report
+_FIELDS = [
+    *("pk", "system", "number", "folder", "damage", "verdict", "baseline", "parent", "best"),
+    *("serving", "erased", "promoted_at", "current_since"),
+    *("system__project__source_code", "system__project__target_code"),
+]
+
+
+def on_disk() -> list[Any]:
+    """The versions that have not been discarded, as light rows."""
+    rows = ModelVersion.objects.exclude(folder="").values_list(*_FIELDS, named=True)
+    return sorted(rows, key=attrgetter("system", "number"))
+
+
+def is_own(version: Any) -> bool:
+    """Not a model that a user put among the site's, nor one that `demo` knows by its name."""
+    name = OWN_NAME.fullmatch(version.folder)
+    pair = f"{version.system__project__source_code}-{version.system__project__target_code}"
+    return name is not None and not (name["owner"] == pair and version.baseline is None)
+
+
+def needed_models(stored: list[Any], spare: int = 0) -> set[str]:
+    """Folders' names. `spare` is how many of each system's latest checked versions to add."""
+    rounds = SecondRound.objects.filter(job__state__in=Job.ACTIVE).values_list("old", "new")
+    experiments = Experiment.objects.filter(job__state__in=Job.ACTIVE).values_list("baseline")
+    wanted = [pk for row in (*rounds, *experiments) for pk in row]
+    unvisited: dict[int, Any] = {}
+    needed = set()
+    for _, group in groupby(stored, attrgetter("system")):
+        own = list(group)
+        at_work = _at_work(own)
+        # What holds deleted text is kept only while it cannot be done without.
+        keepable = [v for v in own if not v.erased or v in at_work or v.pk in wanted]
+        unvisited |= {version.pk: version for version in keepable}
+        wanted += [version.pk for version in (*at_work, *_in_reserve(keepable, spare))]
+    while wanted:
+        if version := unvisited.pop(wanted.pop(), None):
+            needed.add(version.folder)
+            wanted += [version.baseline, version.parent, version.best]
+    return needed
+
+
+def _at_work(own: list[Any]) -> list[Any]:
+    """Of one system's versions, those that are serving, current or promoted. See registry.py."""
+    promoted = sorted((v for v in own if v.promoted_at), key=attrgetter("promoted_at"))
+    current = sorted((v for v in own if v.current_since), key=attrgetter("current_since"))
+    return [*(v for v in own if v.serving), *current[-1:], *promoted[-1:]]
+
+
+def _in_reserve(own: list[Any], spare: int) -> list[Any]:
+    """Of the same, in the order of their numbers, those that may be wanted again."""
+    promoted = sorted((v for v in own if v.promoted_at), key=attrgetter("promoted_at"))
+    whole = [v for v in promoted if not v.damage]
+    earlier = [v for v in own if v in whole and v.number < promoted[-1].number]
+    baselines = [v for v in own if v.verdict == ModelVersion.Verdict.BASELINE]
+    checked = [v for v in reversed(own) if v.parent is None]
+    return [
+        *promoted[-2:],  # so that a promotion or a roll-back can be undone
+        *whole[-1:],  # what serves if those are damaged
+        *earlier[-1:],  # where a roll-back goes
+        *baselines[-1:],  # what a new project of the pair may start from
+        *checked[:spare],
+    ]
+
+
+def attachments() -> dict[str, set[str]]:
+    """By area, the folders of the reports and the uploaded files that have a row."""
+    files = [
+        *(name for pair in Upload.objects.values_list("file", "translations") for name in pair),
+        *Synthesis.objects.values_list("file", flat=True),
+    ]
+    return {
+        "experiments": _named(Experiment.objects.values_list("folder", flat=True)),
+        "uploads": _named(file.rpartition("/")[0] for file in files),
+    }
+
+
+def _named(folders: Iterable[str]) -> set[str]:
+    return set(filter(None, folders))
+
+
+@transaction.atomic
+def discard(versions: QuerySet[ModelVersion]) -> None:
+    """The rows stay as the record. Instant updates are many, so their lists of corrections go."""
+    versions.filter(verdict=ModelVersion.Verdict.INSTANT).update(learned=[])
+    versions.update(folder="")
+
+
+def require_kept(version: ModelVersion) -> None:
+    """For a transaction that makes a version needed again. Pruning waits for its end."""
+    version.system.lock()
+    if ModelVersion.objects.filter(Q(folder="") | Q(erased=True), pk=version.pk).exists():
+        raise InputError(
+            f"The model of version {version.number} of {version.system} has been discarded, and "
+            "only its record is left. Choose a version whose model is kept."
+        )
