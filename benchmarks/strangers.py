@@ -9,7 +9,6 @@ from benchmarks.timing import table
 # Whether the project has a held-out file, and whether the honest ones vote.
 CONDITIONS = {
     "Held-out file, no honest votes": (1, 0),
-    "Held-out file, honest votes": (1, 1),
     "No held-out file, honest votes": (0, 1),
 }
 

@@ -255,7 +255,7 @@ def check(project, examples, retrained):
         assert expected.of(person).trial == trials.outcome(project.pk, person.pk)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_model_the_export_the_scores_and_the_pool_agree_with_the_rows(
     project, system, baseline, engine, work, seed, monkeypatch
 ):

@@ -245,7 +245,7 @@ def test_flags_without_standing_change_nothing(project, volunteer, taught):
     before = taught(retrain=True)
     for n in range(3):
         flag_many(project, stranger(f"s{n}"), 4)
-    assert Flag.objects.count() == 12
+    assert Flag.objects.filter(sentence=project.sentences.get(text=next(iter(TRUTHS)))).count() == 3
     assert taught() == before
     assert not project.sentences.filter(status="retired").exists()
 

@@ -185,8 +185,8 @@ def test_a_rule_from_one_untrusted_author_is_marked_until_another_makes_the_edit
     any_kind, project, volunteer, work
 ):
     edited = {source: raw.replace("the binder", "a binder") for source, raw in RAW.items()}
-    hold_out(project, {source: edited[source] for source in HELD_OUT})
-    Reference.objects.filter(text__contains="folder").delete()
+    for source in HELD_OUT:
+        Reference.objects.filter(sentence__text=source).update(text=edited[source])
     contribute(project, volunteer, 24, edited)
     retrain(any_kind, work)
     marked = project.reviews.exclude(novelty="").values_list("novelty", flat=True)
@@ -205,9 +205,9 @@ def test_light_edits_of_raw_output_can_judge_a_layer(project, volunteer, work, m
 
 
 def test_imported_post_edits_teach_imported_output(project, work):
-    edits = [Entry(1, source, GOOD[source], output=RAW[source]) for source in POOL[:30]]
+    edits = [Entry(1, source, GOOD[source], output=RAW[source]) for source in POOL[:50]]
     import_entries(project, edits, role="corrections")
-    system = import_output(project, sources=POOL[30:])
+    system = import_output(project, sources=POOL[50:])
     work()
     assert terms(system) == {"folder"}
 
