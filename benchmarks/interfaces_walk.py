@@ -132,7 +132,7 @@ def _jobs(walk: Walk, system: System, curator: Volunteer) -> None:
     """Without the decoder's own time. The engine is loaded before any of these is timed."""
 
     def perform(kind: Job.Kind, name: str) -> None:
-        job = lifecycle.request(system, kind)
+        job = lifecycle.request(system.project if kind == Job.Kind.MEASURE else system, kind)
         walk.once(f"Job: {name}", partial(tasks.perform, job.pk))
         job.refresh_from_db()
         if job.state != Job.State.DONE:
@@ -204,8 +204,8 @@ def _pages(walk: Walk, client: Client, data: Path) -> None:
 
 def _api(walk: Walk, client: Client, project: Project, data: Path) -> None:
     walk.ask(client, "/api/projects/news/imports/", lambda: {"file": interfaces_site.upload(data)})
-    lifecycle.cancel(cancelled := lifecycle.create(project.systems.get(), Job.Kind.ORDER))
-    queued = lifecycle.create(project.systems.get(), Job.Kind.ORDER)
+    lifecycle.cancel(cancelled := lifecycle.create(project, Job.Kind.ORDER))
+    queued = lifecycle.create(project, Job.Kind.ORDER)
     for name, collection, _ in api.project.registry:
         address = f"/api/projects/news/{name}/"
         walk.ask(client, address)

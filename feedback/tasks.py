@@ -1,58 +1,41 @@
+"""Celery's tasks: `perform` does one job, and `tick` does all periodic work."""
+
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from celery import shared_task
+from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
 from feedback.assignment import pool
-from feedback.learning import impact, novelties, schedule, training_data
+from feedback.learning import novelties, schedule, training_data
 from feedback.moderation import decisions
-from feedback.results import metrics_job, verdicts
+from feedback.results import verdicts
 from translation.db import locks
-from translation.domains import corpus_statistics, detection
-from translation.evaluation import experiments, second_rounds
-from translation.imports import staging, uploads
+from translation.domains import detection
+from translation.imports import staging
 from translation.jobs import heartbeats, lifecycle, queues, retries
 from translation.jobs.lifecycle import Run
-from translation.models import Job
-from translation.systems import outside, prefetch, translate_job
-from translation.training import instant, periodic, synthesis
-from translation.training.training_set import Correction
+from translation.models.job_kinds import SPECS
+from translation.systems import outside
+from translation.training import instant
 from translation.versions import damage, pruning
 
 logger = logging.getLogger(__name__)
 _failing: set[str] = set()  # the parts of the tick whose failure has been logged
 
 
-def _on_corrections(work: Callable[[Run, Sequence[Correction]], str]) -> Callable[[Run], str]:
-    return lambda run: work(run, training_data.for_learning(run.system.project))
-
-
-def _update(run: Run) -> str:
-    corrections, planted = training_data.sifted(run.system.project)
+def update(run: Run) -> str:
+    """Make an instant update, and act on what sifting the corrections found."""
+    corrections, planted = training_data.sifted(run.project)
     report = instant.update(run, corrections, training_data.deleted)
     novelties.mark(run.system, corrections, planted.words)
-    decisions.mute(run.system.project, planted.planters)
+    decisions.mute(run.project, planted.planters)
     return report
 
 
-WORK: dict[str, Callable[[Run], str]] = {
-    Job.Kind.TRANSLATE: translate_job.translate_pending,
-    Job.Kind.DRAFT: prefetch.draft_upcoming,
-    Job.Kind.UPDATE: _update,
-    Job.Kind.RETRAIN: _on_corrections(periodic.retrain),
-    Job.Kind.EXPERIMENT: _on_corrections(experiments.perform),
-    Job.Kind.FOLD: lambda run: experiments.perform_fold(run),
-    Job.Kind.EFFECT: _on_corrections(impact.trace_wanted),
-    Job.Kind.IMPORT: uploads.perform,
-    Job.Kind.TRAIN: uploads.train,
-    Job.Kind.ORDER: _on_corrections(corpus_statistics.put_in_order),
-    Job.Kind.MEASURE: metrics_job.measure,
-    Job.Kind.DOMAIN: _on_corrections(detection.describe),
-    Job.Kind.SYNTHESISE: synthesis.perform,
-    Job.Kind.SECOND_ROUND: second_rounds.prepare,
-}
+WORK = {kind: import_string(spec.work) for kind, spec in SPECS.items()}
 
 
 @shared_task(name=queues.TASK)
@@ -62,7 +45,8 @@ def perform(job_id: int) -> None:
 
 def _work(run: Run) -> str:
     with damage.watching(run):
-        return WORK[run.job.kind](run)
+        more = [training_data.for_learning(run.project)] if run.job.spec.takes_corrections else []
+        return str(WORK[run.job.kind](run, *more))
 
 
 def _sweep() -> None:
@@ -72,7 +56,7 @@ def _sweep() -> None:
 
 @shared_task
 def tick() -> None:
-    """All periodic work. Each part looks at the present state, so a lost tick loses nothing.
+    """Do all periodic work. Each part looks at the present state, so a lost tick loses nothing.
 
     Tidying can take long, so it has a lock of its own, and later ticks go on without it.
     """
@@ -93,7 +77,7 @@ def tick() -> None:
 
 @contextmanager
 def _reporting(name: str) -> Iterator[None]:
-    """A failure stops nothing else, and is logged once rather than on every tick."""
+    """Catch a failure so that it stops nothing else, and log it once, not on every tick."""
     try:
         yield
     except Exception as error:

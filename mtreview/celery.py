@@ -86,11 +86,7 @@ def _keep_djangos_logging(**_: Any) -> None:
 
 @signals.worker_ready.connect
 def _start_work(**_: Any) -> None:
-    from translation.jobs import (
-        heartbeats,  # need the models, which are loaded later
-        lifecycle,  # need the models, which are loaded later
-    )
-    from translation.models import Job
+    from translation.jobs import heartbeats  # needs the models, which are loaded later
 
     queues = frozenset(app.amqp.queues.consume_from)
 
@@ -99,19 +95,19 @@ def _start_work(**_: Any) -> None:
         heartbeats.beat(*(f"{queue} worker" for queue in queues))
 
     heartbeats.Pulse(beat, at_once=True).start()
-    os.nice(TRAINING_NICENESS if queues == {lifecycle.QUEUES[Job.Kind.RETRAIN]} else NICENESS)
+    os.nice(TRAINING_NICENESS if queues == {"training"} else NICENESS)
 
 
 @cache
 def _greet(queues: frozenset[str]) -> None:
-    """Done once, as soon as the database answers."""
+    """Ask for the work that a new worker begins with, once, as soon as the database answers."""
     from translation.jobs import lifecycle
     from translation.models import Job
     from translation.systems import outside
     from translation.versions import registry
 
-    if lifecycle.QUEUES[Job.Kind.DRAFT] in queues:
+    if "services" in queues:
         outside.resume(outside.services())  # a new process may have new keys
-    if lifecycle.QUEUES[Job.Kind.UPDATE] in queues:
+    if "update" in queues:
         for system in registry.systems_with_a_model():
             lifecycle.request(system, Job.Kind.UPDATE)  # which warms the new process up

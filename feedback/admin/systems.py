@@ -54,13 +54,13 @@ class SystemAdmin(SystemAdminBase):
 class SecondRoundAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "system", "old", "new", "progress"]
     project_path = "job__system__project"
-    list_select_related = ["job__system__project", "old", "new"]
+    list_select_related = ["job", "old__system__project", "new"]
     fields = ["system", "old", "new", "job", "progress", "verdict"]
     actions = ["stop"]
 
     @admin.display
     def system(self, second_round: SecondRound) -> System:
-        return second_round.job.system
+        return second_round.old.system
 
     @admin.display
     def progress(self, second_round: SecondRound) -> str:

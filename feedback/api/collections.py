@@ -231,7 +231,6 @@ class ModelVersions(Collection):
 class Jobs(Collection):
     """Background work, with its progress and log."""
 
-    project_path = "system__project"
     queryset = Job.objects.all()
     serializer_class, filterset_class = serializers.JobSerializer, filters.Jobs
 

@@ -20,13 +20,13 @@ _FIELDS = [field.name for field in Measurement._meta.fields if not field.primary
 
 
 def request(project: Project) -> None:
-    system = project.systems.earliest("pk")
-    if not system.jobs.filter(kind=Job.Kind.MEASURE, state__in=Job.ACTIVE).exists():
-        lifecycle.request(system, Job.Kind.MEASURE)
+    """Have the project measured, unless that is already under way."""
+    if not project.jobs.filter(kind=Job.Kind.MEASURE, state__in=Job.ACTIVE).exists():
+        lifecycle.request(project, Job.Kind.MEASURE)
 
 
 def unmeasured(project: Project) -> QuerySet[Review]:
-    """Also those whose sentence has gained references since."""
+    """Return the finished reviews that have no scores, or whose sentence has new references."""
     own = _REFERENCES.filter(sentence=OuterRef("sentence")).values("sentence")
     count = Subquery(own.annotate(count=Count("pk")).values("count"))
     stale = Q(measurement=None) | Q(measurement__references__lt=count)
@@ -34,7 +34,7 @@ def unmeasured(project: Project) -> QuerySet[Review]:
 
 
 def measure(run: Run) -> str:
-    project = run.system.project
+    project = run.project
     ids = list(unmeasured(project).values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         run.progress(f"Scored {start:,} of {len(ids):,} reviews.")

@@ -37,13 +37,13 @@ def waiting(second_round: SecondRound) -> QuerySet[Translation]:
 def advance() -> None:
     """End the second rounds that are complete, and offer again what got no rating that counts."""
     running = SecondRound.objects.filter(ended_at=None, job__state=Job.State.DONE)
-    for second_round in running.select_related("job__system"):
+    for second_round in running.select_related("job"):
         unrated = waiting(second_round)
         claimed = Exists(_ITS_REVIEWS.exclude(claim_expires_at=None))
         passed_over = unrated.filter(~claimed, claims__gte=F("quota"))
         if unrated.exists() and not passed_over.exists():
             continue
-        with changes.changing([second_round.job.system.project_id]):
+        with changes.changing([second_round.job.project_id]):
             if not (still := running.filter(pk=second_round.pk)).exists():
                 continue
             if unrated.exists():

@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 
 from translation.admin.changelist import curated
 from translation.errors import InputError
-from translation.jobs import heartbeats, queues
-from translation.models import Job, ModelVersion, Project, System
+from translation.jobs import heartbeats
+from translation.models import Job, ModelVersion, Project, System, job_kinds
 from translation.moses.client import DecoderUnavailable, probe
 from translation.systems import decoding, outside
 from translation.versions import damage
@@ -38,7 +38,7 @@ class Decoder:
 
 
 def front_page(request: HttpRequest) -> HttpResponse:
-    own = Job.objects.filter(system__project__in=curated(request))
+    own = Job.objects.filter(project__in=curated(request))
     ended = own.filter(kind=Job.Kind.RETRAIN, state__in=[Job.State.DONE, Job.State.FAILED])
     marked = ModelVersion.objects.exclude(damage="").values("system")
     damaged = System.objects.filter(project__in=curated(request), pk__in=marked)
@@ -49,7 +49,7 @@ def front_page(request: HttpRequest) -> HttpResponse:
         "decoder": _decoder(),
         "services": services.select_related("project").order_by("project__name", "name"),
         "damage": [(each, text) for each in damaged if (text := damage.to_restore(each))],
-        "retraining": ended.select_related("system__project").order_by("-finished_at").first(),
+        "retraining": ended.select_related("project").order_by("-finished_at").first(),
     }
     return admin.site.index(request, context)
 
@@ -58,8 +58,8 @@ def _queues(own: QuerySet[Job]) -> list[Queue]:
     active = own.filter(state__in=Job.ACTIVE)
     groups = list(active.values("kind", "state").annotate(n=Count("pk"), since=Min("created_at")))
     rows = []
-    for name in dict.fromkeys(queues.QUEUES.values()):
-        kinds = queues.kinds(name)
+    for name in job_kinds.QUEUES:
+        kinds = job_kinds.kinds(queue=name)
         waiting, running = (
             [group for group in groups if group["kind"] in kinds and group["state"] == state]
             for state in (Job.State.QUEUED, Job.State.RUNNING)

@@ -11,8 +11,9 @@ from django.views.decorators.http import require_safe
 from kombu.exceptions import OperationalError
 
 from mtreview.celery import app
-from translation.jobs import heartbeats, lifecycle
+from translation.jobs import heartbeats
 from translation.models import Project
+from translation.models.job_kinds import QUEUES
 from translation.moses.client import DecoderUnavailable, probe
 
 
@@ -37,7 +38,7 @@ def _decoder() -> bool:
 CHECKS: dict[str, Callable[[], bool]] = {
     "database": _database,
     "broker": _broker,
-    "worker": lambda: heartbeats.alive(*{f"{queue} worker" for queue in lifecycle.QUEUES.values()}),
+    "worker": lambda: heartbeats.alive(*{f"{queue} worker" for queue in QUEUES}),
     "scheduler": lambda: heartbeats.alive("scheduler"),
     "decoder": _decoder,
 }

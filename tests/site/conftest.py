@@ -43,7 +43,7 @@ def sent(monkeypatch):
     monkeypatch.setattr(lifecycle, "send", sent.append)
     monkeypatch.setattr(lifecycle, "SEND_SECONDS", None)
     monkeypatch.setattr(
-        queues, "length", lambda queue: sum(job.kind in queues.kinds(queue) for job in sent)
+        queues, "length", lambda queue: sum(job.spec.queue == queue for job in sent)
     )
     return sent
 

@@ -11,11 +11,10 @@ from translation.models import Job
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "system", "state", "progress", "created_at", "finished_at"]
+    list_display = ["__str__", "owner", "state", "progress", "created_at", "finished_at"]
     list_filter = ["kind", "state"]
-    project_path = "system__project"
     exclude = ["again", "sent_at"]
-    list_select_related = ["system__project"]
+    list_select_related = ["project", "system__project"]
     actions = ["retry", "cancel"]
 
     @admin.action(description="Retry", permissions=["act"])

@@ -59,9 +59,7 @@ def _importing(project: Project, role: str = Upload.Role.REFERENCES) -> str:
 
 def next_step(project: Project) -> str:
     """A link to what stands between the project and its volunteers."""
-    training = Job.objects.filter(
-        system__project=project, kind=Job.Kind.TRAIN, state__in=Job.ACTIVE
-    )
+    training = project.jobs.filter(kind=Job.Kind.TRAIN, state__in=Job.ACTIVE)
     can_translate = (
         project.systems.exclude(service="").exists()
         or registry.systems_with_a_model().filter(project=project).exists()

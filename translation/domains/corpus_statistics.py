@@ -43,7 +43,7 @@ def _active(project: Project) -> QuerySet[Sentence]:
 
 
 def put_in_order(run: Run, corrections: Sequence[Correction]) -> str:
-    project, chosen = run.system.project, []
+    project, chosen = run.project, []
     if project.order == Project.Order.LEARNING and (version := _baseline(project)):
         baseline = _open(version)
         seen = Translation.objects.filter(sentence=OuterRef("pk"), seen=True)

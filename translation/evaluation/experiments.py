@@ -19,9 +19,9 @@ from translation.db import clock
 from translation.engine.examples import Example
 from translation.engine.experiment.parts import Outputs, Part
 from translation.errors import InputError
-from translation.jobs import lifecycle, queues
+from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
-from translation.models import Experiment, Fold, Job
+from translation.models import Experiment, Fold, Job, job_kinds
 from translation.training import held_out
 from translation.training.training_set import Correction
 from translation.versions import registry
@@ -160,7 +160,7 @@ def perform_fold(run: Run) -> str:
 
 def _let_others_go_first(run: Run, experiment: Experiment) -> None:
     """Only those that have already waited for a fold, so that a busy site starves no experiment."""
-    kinds = set(queues.kinds(queues.QUEUES[Job.Kind.FOLD])) - {Job.Kind.EXPERIMENT, Job.Kind.FOLD}
+    kinds = set(job_kinds.kinds(queue=run.job.spec.queue)) - {Job.Kind.EXPERIMENT, Job.Kind.FOLD}
     others = Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds, due_at=None)
     last = experiment.parts.aggregate(last=Max("job__finished_at"))["last"]
     if last and others.filter(created_at__lte=last).exists():

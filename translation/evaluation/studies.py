@@ -46,7 +46,7 @@ def start_against_baseline(system: System) -> SecondRound:
 
 def stop_second_round(second_round: SecondRound) -> None:
     """End a second round without a verdict. Its ratings and corrections are kept."""
-    with changes.changing([second_round.job.system.project_id]):
+    with changes.changing([second_round.job.project_id]):
         unended = SecondRound.objects.filter(pk=second_round.pk, ended_at=None)
         if not unended.update(ended_at=timezone.now(), stopped=True):
             raise InputError(f"{second_round} has already ended.")

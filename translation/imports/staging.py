@@ -108,12 +108,13 @@ def _settle(project: Project) -> None:
         with writing(project):
             (_show if unsettled.committed else _remove)(sentences)
     with writing(project):
+        if unsettled.committed and offered:
+            curation.request_order(project)  # before any system is locked
         unused = ~Exists(Translation.objects.filter(system=OuterRef("pk")))
         project.systems.filter(unused, imported=True, withdrawn=False).delete()
         if unsettled.committed:
             outside.reconsider(project)
         if unsettled.committed and offered:
-            curation.request_order(project)
             curation.request_translations(project)
         if unsettled.follow_up:
             for system in registry.systems_with_a_model().filter(project=project):

@@ -80,12 +80,11 @@ def doubts_table(upload: Upload) -> Iterator[bytes]:
 
 @transaction.atomic
 def confirm(upload: Upload) -> None:
-    system = upload.project.systems.earliest("pk")
-    system.lock()
+    upload.project.lock()
     upload.refresh_from_db(fields=["job"])
     if upload.job is None:
         kind = Job.Kind.TRAIN if upload.role == Upload.Role.BASELINE else Job.Kind.IMPORT
-        upload.job = lifecycle.create(system, kind)
+        upload.job = lifecycle.create(upload.project, kind)
         upload.save(update_fields=["job"])
 
 
@@ -110,8 +109,9 @@ def train(run: Run) -> str:
     with _reading(upload) as reading:
         pairs = translated_pairs(reading)
     aligned = f" {reading.alignment}" if upload.align else ""
-    name = upload.system or run.system.name
-    with registry.new_folder(run.system) as folder:
+    default = run.project.systems.earliest("pk")  # gets the baseline unless another is named
+    name = upload.system or default.name
+    with registry.new_folder(default) as folder:
         train(pairs, upload.project.langs, folder, progress=run.progress)
         with transaction.atomic():
             version = baselines.install(upload.project, folder, name, on_trial=True)

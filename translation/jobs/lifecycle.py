@@ -20,28 +20,14 @@ from django.utils import timezone
 from translation.db import clock
 from translation.errors import InputError
 from translation.jobs import heartbeats, queues, retries, watchdog
-from translation.jobs.queues import QUEUES as QUEUES
 from translation.jobs.queues import send
-from translation.models import Job, System
-from translation.models.jobs import SHARED
+from translation.models import Job, Project, System
+from translation.models.job_kinds import kinds
 
 MAX_ATTEMPTS = 3
 RESEND_AFTER = timedelta(seconds=5)
 SEND_SECONDS = 0.05  # the longest that a broker can keep a volunteer from their next page
-# Volunteers bring these about all the time, so only the latest that went well are kept.
-ROUTINE = (
-    *(Job.Kind.UPDATE, Job.Kind.TRANSLATE, Job.Kind.DRAFT),
-    *(Job.Kind.EFFECT, Job.Kind.MEASURE, Job.Kind.DOMAIN),
-)
-ROUTINE_KEPT = 10
-# These kinds work on a row of their own, which a curator can delete: its name, and what to do then.
-_SUBJECTS: dict[str, tuple[str, str]] = {
-    Job.Kind.IMPORT: ("upload", "Its file has been discarded. Import the file again."),
-    Job.Kind.TRAIN: ("upload", "Its file has been discarded. Import the file again."),
-    Job.Kind.EXPERIMENT: ("experiment", "Its experiment has been deleted. Add a new one."),
-    Job.Kind.SECOND_ROUND: ("second_round", "Its second round has been deleted. Start a new one."),
-    Job.Kind.SYNTHESISE: ("synthesis", "Its synthesis has been deleted. Add a new one."),
-}
+ROUTINE_KEPT = 10  # successes of each routine kind, for each owner
 _READY = Q(state=Job.State.QUEUED) & (Q(due_at=None) | Q(due_at__lte=Now()))
 
 _sender = ThreadPoolExecutor(1)
@@ -61,20 +47,28 @@ class Run:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.system = job.system
+        self.project = job.project
         self.concluded = False
         self._held = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
+
+    @property
+    def system(self) -> System:
+        """The job's system. A job that belongs to a whole project has none, and must not ask."""
+        assert self.job.system
+        return self.job.system
 
     def progress(self, message: str) -> None:
         self._update(progress=message)
 
     def log(self, message: str) -> None:
-        """Like `progress`, but kept. Inside a transaction, it also holds the claim to the end."""
+        """Report progress and keep it in the log. In a transaction, this holds the claim too."""
         self._update(**_logged(message))
 
     def give_way(self) -> None:
         """Free the worker, if an outside system has a job that waits for it."""
-        waiting = Job.objects.filter(_READY, kind__in=queues.kinds(QUEUES[self.job.kind]))
+        waiting = Job.objects.filter(
+            _READY, kind__in=kinds(queue=self.job.spec.queue, owner="system")
+        )
         if waiting.filter(Q(system__imported=True) | ~Q(system__service="")).exists():
             self._update(state=Job.State.QUEUED, attempt=F("attempt") - 1, sent_at=Now())
             raise GaveWayError
@@ -93,24 +87,24 @@ class Run:
 
     @transaction.atomic
     def finish(self, state: Job.State, message: str) -> None:
-        self.system.lock()
+        self.job.owner.lock()
         self._update(state=state, finished_at=clock.now(), **_logged(message))
         if self._asked_again():
-            request(self.system, Job.Kind(self.job.kind))
-        if self.job.kind in ROUTINE:
-            done = self.system.jobs.filter(kind=self.job.kind, state=Job.State.DONE)
+            request(self.job.owner, Job.Kind(self.job.kind))
+        if self.job.spec.routine:
+            done = self.job.owner.jobs.filter(kind=self.job.kind, state=Job.State.DONE)
             done.filter(pk__in=done.order_by("-pk")[ROUTINE_KEPT:]).delete()
         level = logging.INFO if state == Job.State.DONE else logging.WARNING
-        logger.log(level, "%s: %s %s: %s", self.system.project, self.job, state, message)
+        logger.log(level, "%s: %s %s: %s", self.project, self.job, state, message)
 
     @transaction.atomic
-    def put_off(self, reason: str) -> None:
-        self.system.lock()
+    def retry_later(self, reason: str) -> None:
+        self.job.owner.lock()
         wait = timedelta() if self._asked_again() else retries.wait(self.job)
         message = f"{reason} It is tried again in {wait.total_seconds():,.0f} seconds."
         later = {"due_at": clock.now() + wait, "setbacks": F("setbacks") + 1, "sent_at": None}
         self._update(state=Job.State.QUEUED, **later, **_logged(message))
-        logger.warning("%s: %s: %s", self.system.project, self.job, message)
+        logger.warning("%s: %s: %s", self.project, self.job, message)
 
     def _asked_again(self) -> bool:
         return Job.objects.filter(pk=self.job.pk, again=True).exists()
@@ -121,25 +115,29 @@ class Run:
 
 
 @transaction.atomic
-def request(system: System, kind: Job.Kind) -> Job:
+def request(owner: System | Project, kind: Job.Kind) -> Job:
     """See to it that a job of this kind starts after now. Requests that overlap share one."""
-    system.lock()
-    job = system.jobs.filter(state__in=Job.ACTIVE, kind=kind).first()
+    owner.lock()
+    job = owner.jobs.filter(state__in=Job.ACTIVE, kind=kind).first()
     if job is None:
-        return create(system, kind)
+        return create(owner, kind)
     # Whatever its state was a moment ago: a claim clears this, and waits for our commit.
     Job.objects.filter(pk=job.pk).update(again=True, due_at=None)
     return job
 
 
-def create(system: System, kind: Job.Kind) -> Job:
-    job = system.jobs.create(kind=kind)
+def create(owner: System | Project, kind: Job.Kind) -> Job:
+    """Queue a new job, for the system or the project as its kind's row in job_kinds.py says."""
+    if isinstance(owner, System):
+        job = owner.jobs.create(kind=kind, project_id=owner.project_id)
+    else:
+        job = owner.jobs.create(kind=kind)
     transaction.on_commit(partial(_send_now, job))
     return job
 
 
 def cancel(job: Job) -> None:
-    """A worker that has it stops when it next reports, and can record nothing more."""
+    """Cancel the job. Its worker stops when it next reports, and can record nothing more."""
     stopped = {"state": Job.State.CANCELLED, "finished_at": clock.now(), **_logged("Cancelled.")}
     if not Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(**stopped):
         raise InputError(f"{job} has already ended.")
@@ -147,12 +145,12 @@ def cancel(job: Job) -> None:
 
 @transaction.atomic
 def retry(job: Job) -> Job:
-    """Returns the job that will do the work."""
+    """Queue a failed or cancelled job again, and return the job that will do the work."""
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     if not ended.exists():
         raise InputError(f"{job} has neither failed nor been cancelled.")
-    if job.kind in SHARED:
-        return request(job.system, Job.Kind(job.kind))
+    if job.spec.shared:
+        return request(job.owner, Job.Kind(job.kind))
     _require_subject(ended.get())
     afresh = {"sent_at": None, "due_at": None, "finished_at": None, "setbacks": 0}
     ended.update(state=Job.State.QUEUED, **afresh, **_logged("Retried."))
@@ -161,9 +159,8 @@ def retry(job: Job) -> Job:
 
 
 def _require_subject(job: Job) -> None:
-    name, advice = _SUBJECTS.get(job.kind, ("system", ""))
-    if not hasattr(job, name):
-        raise InputError(f"{job} cannot run. {advice}")
+    if (subject := job.spec.subject) and not hasattr(job, subject[0]):
+        raise InputError(f"{job} cannot run. {subject[1]}")
 
 
 def dispatch() -> None:
@@ -174,8 +171,8 @@ def dispatch() -> None:
     """
     ready = list(Job.objects.filter(_READY).order_by("pk").only("kind", "sent_at"))
     overdue = clock.now() - RESEND_AFTER
-    for queue in dict.fromkeys(QUEUES[job.kind] for job in ready):
-        own = [job for job in ready if QUEUES[job.kind] == queue]
+    for queue in dict.fromkeys(job.spec.queue for job in ready):
+        own = [job for job in ready if job.spec.queue == queue]
         lost = {job for job in own if job.sent_at and job.sent_at < overdue}
         if lost and queues.length(queue) >= len(own):
             lost.clear()
@@ -186,7 +183,7 @@ def dispatch() -> None:
 
 
 def _send_now(job: Job) -> None:
-    """In another thread, since a broker or the look-up of its name may hang rather than refuse."""
+    """Send the job's message from another thread, since a broker or a DNS look-up may hang."""
     try:
         _sender.submit(send, job).result(SEND_SECONDS)
         _mark_sent(job)
@@ -210,7 +207,7 @@ def claim(job_id: int) -> Run | None:
         started_at=clock.now(),
         heartbeat_at=Now(),
     )
-    return Run(job.select_related("system__project").get()) if claimed else None
+    return Run(job.select_related("project", "system__project").get()) if claimed else None
 
 
 def perform(job_id: int, work: Callable[[Run], str]) -> None:
@@ -221,7 +218,7 @@ def perform(job_id: int, work: Callable[[Run], str]) -> None:
     pulse = heartbeats.Pulse(run.beat)
     pulse.start()
     try:
-        with watchdog.watching(QUEUES[run.job.kind], run.log):
+        with watchdog.watching(run.job.spec.queue, run.log):
             retries.reconnecting(_attempt(run, work), insist=True)
     except GaveWayError:
         logger.info("%s gave way to other jobs", run.job)
@@ -232,7 +229,7 @@ def perform(job_id: int, work: Callable[[Run], str]) -> None:
 
 
 def _attempt(run: Run, work: Callable[[Run], str]) -> Callable[[], None]:
-    """Returns what records the outcome."""
+    """Do the work, and return a function that records the outcome."""
     try:
         _require_subject(run.job)
         message = work(run)
@@ -242,7 +239,7 @@ def _attempt(run: Run, work: Callable[[Run], str]) -> Callable[[], None]:
         return partial(run.finish, Job.State.FAILED, str(error))
     except Exception as error:
         if reason := retries.describe(error, run.job):
-            return partial(run.put_off, reason)
+            return partial(run.retry_later, reason)
         logger.exception("%s failed", run.job)
         return partial(run.finish, Job.State.FAILED, f"{type(error).__name__}: {error}")
     return (lambda: None) if run.concluded else partial(run.finish, Job.State.DONE, message)

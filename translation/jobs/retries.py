@@ -1,4 +1,4 @@
-"""Failures that are no fault of the job, and that pass: the job waits, and is tried again."""
+"""Recognises transient errors, such as a full disk, after which a job waits and is retried."""
 
 import errno
 import logging
@@ -17,7 +17,7 @@ from translation.models import Job
 # other kind.
 DATABASE_ERRORS = (OperationalError, InterfaceError)
 # SQLite also calls it operational when a query is past a limit, and that never passes.
-MOST_DATABASE_SETBACKS = 8
+MOST_DATABASE_RETRIES = 8
 FIRST_WAIT, MOST_DOUBLINGS = timedelta(seconds=15), 6
 RECONNECT_SECONDS = 1.0
 # A copy of a whole folder reports its files' errors as one, which has no number.
@@ -27,15 +27,15 @@ Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
 
 
-class SetbackError(Exception):
-    """The message says what the job waits for."""
+class RetryLaterError(Exception):
+    """Raised to have a job retried later. The message says what the job waits for."""
 
 
 def describe(error: Exception, job: Job) -> str:
-    """What the job is to wait for, or nothing if it has failed."""
-    if isinstance(error, SetbackError):
+    """Describe a transient error. Return "" for any other, which makes the job fail."""
+    if isinstance(error, RetryLaterError):
         return str(error)
-    if isinstance(error, DATABASE_ERRORS) and job.setbacks < MOST_DATABASE_SETBACKS:
+    if isinstance(error, DATABASE_ERRORS) and job.setbacks < MOST_DATABASE_RETRIES:
         return f"The database failed: {first_line(error)}."
     if isinstance(error, OSError) and error.errno in _DISK:
         return f"The disk failed: {error.strerror or first_line(error)}."
@@ -47,9 +47,9 @@ def wait(job: Job) -> timedelta:
 
 
 def reconnecting(write: Callable[[], Result], *, insist: bool = False) -> Result:
-    """Outlast a restart of the database, unless a transaction or a lock is lost with it.
+    """Call `write` again until the database is back, unless a transaction or a lock was lost.
 
-    `insist` also outlasts a database that is busy or full.
+    With `insist`, also wait for a database that is busy or full.
     """
     reported = False
     while True:

@@ -17,14 +17,12 @@ from typing import Any
 
 from django.db import connection
 
+from translation.models.job_kinds import QUEUES
+
 LOOK_EVERY = timedelta(seconds=10)
 IDLE = timedelta(minutes=30)
-COMPUTING_SECONDS = (
-    1.0  # of CPU in that time, which even the lowest priority gets on a busy machine
-)
-# How long a job may compute without a word. The other queues' jobs share a process, whose CPU time
-# says nothing of any one, and never compute for long.
-LONGEST_COMPUTATION = {"training": timedelta(days=2), "update": timedelta(hours=2)}
+# The CPU time within IDLE that counts as computing. Even the lowest priority gets this much.
+COMPUTING_SECONDS = 1.0
 LAST_WORD_SECONDS = 5.0
 
 _watch: ContextVar["Watch"] = ContextVar("watch")
@@ -36,7 +34,7 @@ class Watch:
     """Judges one job. It counts looks and not time, so a machine that slept is not held to it."""
 
     def __init__(self, queue: str) -> None:
-        self._longest = LONGEST_COMPUTATION.get(queue, IDLE)
+        self._longest = QUEUES[queue]
         self.reset()
 
     def reset(self) -> None:
@@ -44,7 +42,7 @@ class Watch:
         self._cpu = _cpu_seconds()
 
     def is_hung(self) -> bool:
-        """Take the next look."""
+        """Count one more look, and say whether the job has been idle or silent for too long."""
         self.silent += LOOK_EVERY
         self._idle += LOOK_EVERY
         if (cpu := _cpu_seconds()) - self._cpu >= COMPUTING_SECONDS:

@@ -1,29 +1,22 @@
 """Background work, and the signs of life of the processes that do it."""
 
+from typing import TypeAlias
+
 from django.db import models
 
+from translation.models import job_kinds
+from translation.models.projects import Project
 from translation.models.systems import System
 
-# Requests for these kinds that overlap share one job.
-SHARED = ["translate", "update", "retrain", "effect", "order", "measure", "domain", "draft"]
+_ACTIVE_AND_SHARED = models.Q(
+    state__in=["queued", "running"], kind__in=job_kinds.kinds(shared=True)
+)
 
 
 class Job(models.Model):
-    class Kind(models.TextChoices):
-        TRANSLATE = "translate"
-        DRAFT = "draft"
-        UPDATE = "update"
-        RETRAIN = "retrain"
-        EXPERIMENT = "experiment"
-        FOLD = "fold"
-        SECOND_ROUND = "second_round"
-        EFFECT = "effect"
-        IMPORT = "import"
-        TRAIN = "train"
-        ORDER = "order"
-        MEASURE = "measure"
-        DOMAIN = "domain"
-        SYNTHESISE = "synthesise"
+    """One piece of background work, for a system or for a whole project. See job_kinds.py."""
+
+    Kind: TypeAlias = job_kinds.Kind
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -34,7 +27,8 @@ class Job(models.Model):
 
     ACTIVE = (State.QUEUED, State.RUNNING)
 
-    system = models.ForeignKey(System, models.CASCADE, related_name="jobs")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    system = models.ForeignKey(System, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=15, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     progress = models.TextField(blank=True)
@@ -44,7 +38,7 @@ class Job(models.Model):
     again = models.BooleanField(default=False, help_text="Asked for again while it was running.")
     created_at = models.DateTimeField(auto_now_add=True)
     sent_at = models.DateTimeField(null=True)
-    due_at = models.DateTimeField(null=True, help_text="When it is next tried, after a setback.")
+    due_at = models.DateTimeField(null=True, help_text="When it is next tried, if it was put off.")
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -52,17 +46,25 @@ class Job(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["system", "kind"],
-                condition=models.Q(
-                    state__in=["queued", "running"],
-                    kind__in=SHARED,
-                ),
-                name="one_active_job",
-            )
+                fields=["system", "kind"], condition=_ACTIVE_AND_SHARED, name="one_active_job"
+            ),
+            models.UniqueConstraint(
+                fields=["project", "kind"],
+                condition=_ACTIVE_AND_SHARED & models.Q(system=None),
+                name="one_active_job_a_project",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Job {self.pk} ({self.get_kind_display().lower()})"
+
+    @property
+    def spec(self) -> job_kinds.JobSpec:
+        return job_kinds.SPECS[self.kind]
+
+    @property
+    def owner(self) -> System | Project:
+        return self.system or self.project
 
 
 class Heartbeat(models.Model):

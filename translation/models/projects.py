@@ -105,6 +105,10 @@ class Project(models.Model):
         if self.source_code and self.source_code == self.target_code:
             raise ValidationError("The source and target languages must differ.")
 
+    def lock(self) -> None:
+        """Make others wait who change the project's own jobs. Take it before any system's lock."""
+        Project.objects.select_for_update(no_key=True).filter(pk=self.pk).first()
+
     @property
     def selection(self) -> Selection:
         return Selection(self.min_words, self.max_words, self.rules)

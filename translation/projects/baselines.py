@@ -40,6 +40,7 @@ def install(
         if model.resolve().parent != Path(settings.MODELS_DIR).resolve():
             model = _copy_in(model, copy, langs)
         with transaction.atomic():
+            project.lock()
             if system.pk is None:
                 system.save()
             system.lock()
@@ -58,7 +59,7 @@ def install(
             if taught:
                 lifecycle.request(system, Job.Kind.RETRAIN)
             if project.order == Project.Order.LEARNING:
-                lifecycle.request(system, Job.Kind.ORDER)
+                lifecycle.request(project, Job.Kind.ORDER)
     return version
 
 

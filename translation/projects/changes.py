@@ -2,7 +2,8 @@
 
 Every transaction that locks rows of a project begins with that project's lock. Volunteers and
 workers share it, and a curator's change has it alone, so the two never interleave. Those who share
-it go on to lock a volunteer, then reviews, sentences and translations, and a system last.
+it go on to lock a volunteer, then reviews, sentences and translations, then the project's row for
+its own jobs, and a system last.
 
 SQLite has one writer at a time, and needs none of this.
 """

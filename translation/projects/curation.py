@@ -94,7 +94,7 @@ def request_translations(project: Project) -> None:
 def request_order(project: Project) -> None:
     ranked = project.sentences.filter(rank__isnull=False)
     if project.order == Project.Order.LEARNING or ranked.exists():
-        lifecycle.request(project.systems.earliest("pk"), Job.Kind.ORDER)
+        lifecycle.request(project, Job.Kind.ORDER)
 
 
 def retire(sentences: QuerySet[Sentence]) -> int:

@@ -35,7 +35,7 @@ def translate_pending(run: Run) -> str:
         if system.rivals().exists():
             return "It has no model, so only the project's other systems translate."
         training = Job.objects.filter(kind=Job.Kind.TRAIN, state__in=Job.ACTIVE)
-        if training.filter(system__project=system.project).exists():
+        if training.filter(project=system.project).exists():
             return "Translating begins when the baseline has been trained."
         raise InputError(registry.no_model(system))
     if fixed and not system.outside and fixed_pair() != system.project.langs:

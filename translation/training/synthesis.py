@@ -59,7 +59,7 @@ def machine_side(synthesis: Synthesis) -> str:
 
 @transaction.atomic
 def start(synthesis: Synthesis) -> None:
-    synthesis.job = lifecycle.create(synthesis.project.systems.earliest("pk"), Job.Kind.SYNTHESISE)
+    synthesis.job = lifecycle.create(synthesis.project, Job.Kind.SYNTHESISE)
     synthesis.save()
 
 
@@ -98,7 +98,8 @@ def _outcomes(run: Run, synthesis: Synthesis, tally: Tally) -> Iterator[Pair | s
 def _text(synthesis: Synthesis, side: str) -> Iterator[str]:
     project = synthesis.project
     if not synthesis.file:
-        yield from held_out.Split(synthesis.job.system, []).uncorrected()
+        # What is held out depends on a baseline, and the project's first system decides.
+        yield from held_out.Split(project.systems.earliest("pk"), []).uncorrected()
         return
     langs = project.langs[::-1] if side == synthetic.SOURCE else project.langs
     with uploads.own_names():

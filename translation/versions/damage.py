@@ -14,9 +14,8 @@ from translation.engine.storage.checksums import verify
 from translation.errors import DamagedModel
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
-from translation.jobs.retries import SetbackError
+from translation.jobs.retries import RetryLaterError
 from translation.models import Job, ModelVersion, System
-from translation.models.jobs import SHARED
 from translation.versions import registry
 
 SYSTEMS_A_TICK = 4  # a job that meets damage has its system inspected at once anyway
@@ -65,10 +64,13 @@ def watching(run: Run) -> Iterator[None]:
     try:
         yield
     except DamagedModel as error:
-        inspect(run.system, afresh=not to_restore(run.system))
-        if run.job.kind not in SHARED:
+        of_project = registry.systems_with_a_model().filter(project=run.project)
+        systems = [run.job.system] if run.job.system else list(of_project)
+        for system in systems:
+            inspect(system, afresh=not to_restore(system))
+        if not run.job.spec.shared:
             raise
-        raise SetbackError(to_restore(run.system) or str(error)) from error
+        raise RetryLaterError(next(filter(None, map(to_restore, systems)), str(error))) from error
 
 
 def _of_interest(system: System) -> set[ModelVersion]:

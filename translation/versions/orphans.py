@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from translation.db import clock
 from translation.jobs import heartbeats
-from translation.models import Experiment, Job, ModelVersion, Project
+from translation.models import Experiment, Job, ModelVersion
 from translation.models.folders import areas
 from translation.versions.retention import OWN_NAME
 
@@ -55,7 +55,7 @@ def _unchanged_for(folder: Path) -> timedelta:
 
 def _writers(area: str, owner: str) -> QuerySet[Job]:
     if area == "models":
-        return Job.objects.filter(system__project__in=Project.objects.filter(slug=owner))
+        return Job.objects.filter(project__slug=owner)
     return Job.objects.filter(experiment=int(owner)) if owner.isdecimal() else Job.objects.none()
 
 

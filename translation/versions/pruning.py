@@ -13,14 +13,13 @@ from django.db.models import Q
 from translation.db import clock, locks, sqlite_log
 from translation.models import Job, ModelVersion, OwnFolder, System
 from translation.models.folders import areas
+from translation.models.job_kinds import kinds
 from translation.versions import orphans, retention
 
 # Longer than a switch takes to commit, during which a job can still pick the version before it.
 GRACE = timedelta(seconds=10)
 SPARE = 5  # a system's latest checked versions, which a curator may yet want to promote
 LOCK = "discarding"  # a backup holds it, and so keeps the folders that its rows name
-_USING_OTHERS_MODELS = Job.Kind.SYNTHESISE, Job.Kind.DOMAIN
-_HOLDING_THEIR_OWN = Job.Kind.EXPERIMENT, Job.Kind.FOLD
 
 
 def discard_replaced() -> None:
@@ -57,12 +56,9 @@ def _is_free(systems: set[int], since: datetime) -> bool:
     """Whether everything that could have picked the folder up has ended."""
     if since > clock.now():
         return False
-    users = Job.objects.filter(
-        Q(system__in=systems) | Q(kind__in=_USING_OTHERS_MODELS),
-        state=Job.State.RUNNING,
-        started_at__lt=since,
-    )
-    return not users.exclude(kind__in=_HOLDING_THEIR_OWN).exists()
+    own = Q(system__in=systems) | Q(system=None, project__systems__in=systems)
+    users = Q(own, kind__in=kinds(uses_models="own")) | Q(kind__in=kinds(uses_models="any"))
+    return not Job.objects.filter(users, state=Job.State.RUNNING, started_at__lt=since).exists()
 
 
 def _discard(folder: OwnFolder, systems: set[int]) -> None:

@@ -47,7 +47,7 @@ def private(project, system, baseline):
     roles.grant(project, author, "researcher")
     studies.start_second_round(baseline, baseline)
     studies.start_experiment(Experiment(system=system, recipes=["cautious"]))
-    synthesis = project.syntheses.create(job=system.jobs.create(kind="synthesise"))
+    synthesis = project.syntheses.create(job=project.jobs.create(kind="synthesise"))
     synthesis.pairs.create(project=project, source="Salainen", target="Secret output")
     project.uploads.create(file=ContentFile(b"Salainen", "a.txt"))
 

@@ -90,7 +90,10 @@ def test_versions_are_compared_and_rolled_back(admin_client, project, baseline, 
 
 
 def test_only_a_job_that_came_to_nothing_is_retried(admin_client, system):
-    done, failed = (system.jobs.create(kind="translate", state=s) for s in ("done", "failed"))
+    done, failed = (
+        system.jobs.create(project=system.project, kind="translate", state=s)
+        for s in ("done", "failed")
+    )
     page = act(admin_client, "translation/job", "retry", done, failed)
     assert "has neither failed nor been cancelled" in page.text
     assert Job.objects.filter(state="queued").count() == 1
@@ -137,7 +140,7 @@ def test_a_project_says_what_it_needs_next(admin_client, project, system):
         return admin_client.get("/admin/translation/project/").text
 
     assert "Import a corpus to train" in page()
-    system.jobs.create(kind="train")
+    system.project.jobs.create(kind="train")
     assert "Import sentences" in page()
     add_sentences(project, ["Lause."])
     assert "Wait for the first translations" in page()

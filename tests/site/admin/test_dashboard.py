@@ -25,10 +25,16 @@ def test_a_curator_sees_the_state_with_only_their_own_jobs(
     other = make_project("other").systems.get()
     Job.objects.all().delete()
     for each, outcome in [(system, "Ours was promoted."), (other, "Theirs was not.")]:
-        each.jobs.create(kind="retrain", state="done", finished_at=timezone.now(), progress=outcome)
-        each.jobs.create(kind="train", state="running")
-        each.jobs.create(kind="retrain")
-        each.jobs.create(kind="measure")
+        each.jobs.create(
+            project=each.project,
+            kind="retrain",
+            state="done",
+            finished_at=timezone.now(),
+            progress=outcome,
+        )
+        each.project.jobs.create(kind="train", state="running")
+        each.jobs.create(project=each.project, kind="retrain")
+        each.project.jobs.create(kind="measure")
     heartbeats.beat("training worker", "scheduler")
     own, everything = front_page(logged_in), front_page(admin_client)
     for text in ("Training Up 1 2 oldest", "Update Down 0 0", "Scheduler Up", "Decoder Up", "Ours"):

@@ -8,6 +8,7 @@ from tests.site.imports.test_importer import upload
 from translation.imports import uploads
 from translation.jobs import lifecycle
 from translation.models import Job, Upload
+from translation.models.job_kinds import SPECS
 
 
 def lines(count):
@@ -66,6 +67,6 @@ def test_a_job_whose_file_was_discarded_is_not_retried(admin_client, project, wo
 
 @pytest.mark.parametrize("kind", ["import", "train", "experiment", "second_round", "synthesise"])
 def test_a_queued_job_whose_subject_is_gone_says_so(system, work, kind):
-    lifecycle.create(system, kind)
+    lifecycle.create(system if SPECS[kind].owner == "system" else system.project, kind)
     (job,) = work()
     assert job.state == "failed" and "cannot run. Its" in job.progress

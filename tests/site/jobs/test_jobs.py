@@ -156,11 +156,11 @@ def test_a_job_is_put_off_for_longer_and_longer_by_what_is_not_its_fault(job, se
     assert sent == [job]
     lifecycle.claim(job.pk)
     fall_silent()
-    assert Job.objects.get().state == "queued"  # setbacks have not used its attempts up
+    assert Job.objects.get().state == "queued"  # retries have not used its attempts up
 
 
 def test_asking_for_a_job_that_was_put_off_ends_its_wait(system, job):
-    lifecycle.perform(job.pk, Mock(side_effect=retries.SetbackError("Not yet.")))
+    lifecycle.perform(job.pk, Mock(side_effect=retries.RetryLaterError("Not yet.")))
     lifecycle.request(system, Job.Kind.TRANSLATE)
     assert lifecycle.claim(job.pk)
 
@@ -169,7 +169,7 @@ def test_asking_for_a_job_that_was_put_off_ends_its_wait(system, job):
     "error", [OperationalError("too many SQL variables"), FileNotFoundError(errno.ENOENT, "gone")]
 )
 def test_what_will_never_pass_fails_the_job(job, error):
-    Job.objects.update(setbacks=retries.MOST_DATABASE_SETBACKS)
+    Job.objects.update(setbacks=retries.MOST_DATABASE_RETRIES)
     lifecycle.perform(job.pk, Mock(side_effect=error))
     assert Job.objects.get().state == "failed"
 

@@ -1,8 +1,9 @@
 import pytest
 
 from mtreview.monitoring import healthz
-from translation.jobs import heartbeats, lifecycle
+from translation.jobs import heartbeats
 from translation.models import Heartbeat
+from translation.models.job_kinds import QUEUES
 
 
 @pytest.fixture(autouse=True)
@@ -10,7 +11,7 @@ def _all_is_well(engine, monkeypatch, settings, tmp_path):
     monkeypatch.setattr(healthz, "probe", engine.probe)
     settings.DATA_DIR = tmp_path
     (tmp_path / "queue").mkdir()
-    heartbeats.beat("scheduler", *(f"{queue} worker" for queue in lifecycle.QUEUES.values()))
+    heartbeats.beat("scheduler", *(f"{queue} worker" for queue in QUEUES))
 
 
 def down(client):

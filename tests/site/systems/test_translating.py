@@ -126,6 +126,6 @@ def test_a_project_without_a_model_is_told_how_to_get_one(work, engine):
 def test_sentences_that_come_during_the_baselines_training_wait_for_it(
     project, system, engine, work
 ):
-    system.jobs.create(kind="train", state="running", heartbeat_at=timezone.now())
+    system.project.jobs.create(kind="train", state="running", heartbeat_at=timezone.now())
     add_sentences(project, ["Yksi lause."])
     assert [(job.state, "baseline" in job.progress) for job in work()] == [("done", True)]
