@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from feedback.results.data import Figure, Reviews
-from translation.analysis import plots
+from translation.engine.reports import charts
 from translation.engine.reports.tables import Table
 from translation.models import CorpusComparison
 
@@ -35,5 +35,5 @@ def comparison(reviews: Reviews) -> Iterator[Figure]:
             *head,
             f"More frequent than in the {others}'s text, at 95% significance.",
             Table(["Word", f"In the {whose}", f"In the {others}", "Log-likelihood"], rows),
-            plots.bars([(row[0], row[3]) for row in rows[:DRAWN]], "Log-likelihood"),
+            charts.bars([(row[0], row[3]) for row in rows[:DRAWN]], "Log-likelihood"),
         )

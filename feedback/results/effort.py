@@ -10,8 +10,9 @@ from django.db.models.functions import Cast, Substr
 
 from feedback.pseudonyms import pseudonyms
 from feedback.results.data import Figure, Reviews, offer
-from translation.analysis import plots, summaries
+from translation.analysis import summaries
 from translation.engine.kernels.arrays import Floats
+from translation.engine.reports import charts
 from translation.engine.reports.tables import Cell, Table
 
 DRAWN = 20  # volunteers in a chart; its table has them all
@@ -43,7 +44,7 @@ def _coverage(reviews: Reviews) -> Figure:
         *head,
         f"The project offers {total:,} sentences.{gaps}",
         Table(["System", "No output", "Translated", "Rated", "Ratings", "Rated, %"], rows, 1),
-        plots.bars([(str(r[0]), float(r[-1])) for r in rows], "% of sentences rated", 100),
+        charts.bars([(str(r[0]), float(r[-1])) for r in rows], "% of sentences rated", 100),
     )
 
 
@@ -60,7 +61,7 @@ def _growth(reviews: Reviews) -> Figure:
         *head,
         f"{rows[-1][2]:,} reviews. Days with any: {len(rows):,}.",
         Table(["Day", "Reviews", "Total"], rows),
-        plots.growth([(date.fromisoformat(day), total) for day, _, total in rows], "Reviews"),
+        charts.growth([(date.fromisoformat(day), total) for day, _, total in rows], "Reviews"),
     )
 
 
@@ -79,7 +80,7 @@ def _contributions(reviews: Reviews) -> Figure:
     if not rows:
         return Figure(*head, _NONE_YET)
     note = f"{len(rows):,} volunteers, under their pseudonyms. The chart has up to {DRAWN}."
-    svg = plots.bars(rows[:DRAWN], "Reviews")
+    svg = charts.bars(rows[:DRAWN], "Reviews")
     return Figure(*head, note, Table(["Volunteer", "Reviews"], rows), svg)
 
 
@@ -110,4 +111,4 @@ def _boxes(step: str, by: str, groups: list[tuple[str, Floats]]) -> Figure:
         drawn[1:] = sorted(drawn[1:], key=lambda named: named[1].median)
         note = f"The chart has the {DRAWN} busiest of those with {summaries.MINIMUM} reviews."
     table = Table([by.capitalize(), *_BOX], [(name, *box) for name, box in boxes], 1)
-    return Figure(*head, note, table, plots.boxes(drawn, "Active seconds, or else elapsed"))
+    return Figure(*head, note, table, charts.boxes(drawn, "Active seconds, or else elapsed"))

@@ -7,9 +7,10 @@ import numpy as np
 
 from feedback.results.data import SCALES, TOO_FEW, Figure, Reviews, cells
 from feedback.results.significance import Contest, Side, contest
-from translation.analysis import agreement, plots, summaries
+from translation.analysis import agreement, summaries
 from translation.analysis.summaries import MINIMUM, means_by
 from translation.engine.kernels.arrays import Flags, Floats
+from translation.engine.reports import charts
 from translation.engine.reports.tables import Cell, Table
 
 _INTERVAL = ["95% from", "to"]
@@ -41,7 +42,7 @@ def _histogram(reviews: Reviews, scale: str) -> Figure:
         return Figure(*head, "No blind rating counts yet.")
     note = "The chart has every blind rating. In the mean, each translation weighs the same."
     table = Table(["System", *"12345", "Mean", *_INTERVAL], rows)
-    return Figure(*head, note, table, plots.histograms(shares, scale.capitalize()))
+    return Figure(*head, note, table, charts.grouped_bars(shares, scale.capitalize()))
 
 
 def contests(reviews: Reviews) -> dict[tuple[str, str], list[Contest]]:
@@ -108,7 +109,7 @@ def _scales(reviews: Reviews) -> Figure:
             ["Intelligibility", "Accuracy 1", *"2345"],
             [[grade, *row] for grade, row in enumerate(counts.tolist(), start=1)],
         ),
-        plots.bubbles(counts, line, "Intelligibility", "Accuracy"),
+        charts.bubbles(counts, line, "Intelligibility", "Accuracy"),
     )
 
 
@@ -157,7 +158,7 @@ def _edit_rates(reviews: Reviews) -> Figure:
         *head,
         "HTER: edits for 100 words of the volunteer's own correction, capped at 100.",
         Table(["System", "Translations", "Mean", *_INTERVAL], rows, 1),
-        plots.boxes(boxes, "Edit rate"),
+        charts.boxes(boxes, "Edit rate"),
     )
 
 

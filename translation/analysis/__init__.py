@@ -1,1 +1,1 @@
-"""Statistics, charts and the choice of sentences. Nothing here knows Django or loads a model."""
+"""Statistics and the choice of sentences. Nothing here knows Django or loads a model."""

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+import scipy  # loads the slow scipy.stats only on first use
 
 from translation.engine.kernels.arrays import Floats, Ints
+from translation.engine.reports.charts import Box
 
 MINIMUM = 5  # observations
 
@@ -16,44 +17,35 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Box(NamedTuple):
-    """The whiskers are Tukey's: the furthest values within one and a half boxes."""
-
-    size: int
-    low: float
-    q1: float
-    median: float
-    q3: float
-    high: float
-    outliers: int
-
-
 def means_by(groups: Ints | Floats, values: Floats) -> Floats:
-    """Two ratings of one text are not two pieces of evidence, so tests take their mean."""
+    """Average each group's values. Two ratings of one text are not two pieces of evidence."""
     rows = np.unique(groups, return_inverse=True)[1]
     return np.bincount(rows, values) / np.bincount(rows)
 
 
 def mean(values: Floats) -> Estimate | None:
+    """Estimate the mean, with an interval by Student's t."""
     if len(values) < MINIMUM:
         return None
     centre = float(values.mean())
-    margin = float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values)))
+    margin = float(scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values))
     return Estimate(centre, centre - margin, centre + margin)
 
 
 def pearson(xs: Floats, ys: Floats) -> Estimate | None:
-    """The interval is by Fisher's transformation."""
-    if len(xs) < MINIMUM or not (np.ptp(xs) and np.ptp(ys)):
+    """Estimate Pearson's r, with an interval by Fisher's transformation."""
+    if not _can_correlate(xs, ys):
         return None
-    r = float(np.corrcoef(xs, ys)[0, 1])
-    z, margin = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)), 1.959964 / np.sqrt(len(xs) - 3)
-    return Estimate(r, float(np.tanh(z - margin)), float(np.tanh(z + margin)))
+    result = scipy.stats.pearsonr(xs, ys)
+    return Estimate(float(result.statistic), *map(float, result.confidence_interval()))
 
 
 def spearman(xs: Floats, ys: Floats) -> float | None:
-    found = pearson(_ranks(xs)[0], _ranks(ys)[0])
-    return found.value if found else None
+    return float(scipy.stats.spearmanr(xs, ys).statistic) if _can_correlate(xs, ys) else None
+
+
+def _can_correlate(xs: Floats, ys: Floats) -> bool:
+    return len(xs) >= MINIMUM and bool(np.ptp(xs) and np.ptp(ys))
 
 
 def box(values: Floats) -> Box:
@@ -63,28 +55,9 @@ def box(values: Floats) -> Box:
     return Box(len(values), low, q1, median, q3, high, len(values) - len(inside))
 
 
-def _ranks(values: Floats) -> tuple[Floats, Ints]:
-    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(ties) - (ties - 1) / 2)[places], ties
-
-
 def rank_sum(first: Floats, second: Floats) -> tuple[float, float] | None:
-    """Wilcoxon's: the chance that one of the first beats one of the second, and the two-sided p.
-
-    Exact for few values with no ties, and otherwise the normal approximation, corrected for ties
-    and continuity. scipy.stats is so slow to load that the results page avoids it where it can.
-    """
-    m, n = len(first), len(second)
-    if min(m, n) < MINIMUM:
+    """Return the chance that one of `first` beats one of `second`, and Wilcoxon's two-sided p."""
+    if min(len(first), len(second)) < MINIMUM:
         return None
-    ranks, ties = _ranks(np.concatenate([first, second]))
-    wins = float(ranks[:m].sum()) - m * (m + 1) / 2
-    if len(ties) == 1:
-        return 0.5, 1.0
-    if min(m, n) <= 8 and len(ties) == m + n:
-        from scipy.stats import mannwhitneyu
-
-        return wins / (m * n), float(mannwhitneyu(first, second).pvalue)
-    tied = float((ties.astype(float) ** 3 - ties).sum()) / ((m + n) * (m + n - 1))
-    z = (abs(wins - m * n / 2) - 0.5) / np.sqrt(m * n * (m + n + 1 - tied) / 12)
-    return wins / (m * n), min(1.0, 2 * float(ndtr(-z)))
+    wins, p = map(float, scipy.stats.mannwhitneyu(first, second))
+    return wins / (len(first) * len(second)), 1.0 if np.isnan(p) else p  # NaN if all are equal

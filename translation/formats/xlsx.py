@@ -1,4 +1,4 @@
-"""Excel workbooks, read and written a row at a time."""
+"""Reads and writes Excel workbooks a row at a time. Writing avoids openpyxl, which is too slow."""
 
 import re
 import warnings

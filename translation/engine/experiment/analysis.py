@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # loads the slow scipy.stats only on first use
 
 from translation.engine.experiment.cross_validation import Sentences
 from translation.engine.experiment.parts import Outputs
@@ -79,8 +79,8 @@ def rank(leader: Result, other: Result) -> Ranking:
     differences = leader.by_fold - other.by_fold
     if not differences.any():
         return Ranking(bootstrap, 1.0, 1.0)
-    t_test = float(stats.ttest_1samp(differences, 0).pvalue) if differences.std() else 0.0
-    return Ranking(bootstrap, float(stats.wilcoxon(differences).pvalue), t_test)
+    t_test = float(scipy.stats.ttest_1samp(differences, 0).pvalue) if differences.std() else 0.0
+    return Ranking(bootstrap, float(scipy.stats.wilcoxon(differences).pvalue), t_test)
 
 
 def best(results: Sequence[Result]) -> Result:

@@ -1,9 +1,9 @@
 """Keeps the rules that measure better on sentences which they were not learnt from."""
 
 from collections.abc import Sequence
-from math import comb
 
 import regex
+import scipy  # loads the slow scipy.stats only on first use
 from rapidfuzz.distance import Levenshtein
 
 from translation.engine.examples import Example
@@ -18,7 +18,8 @@ _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 
 def validated(editor: PostEditor, held_out: Sequence[Example]) -> PostEditor:
     """All the rules if they are clearly better together, or else those that are better alone."""
-    if _sign_test(*_outcomes(editor, held_out)) < SIGNIFICANCE:
+    better, worse = _outcomes(editor, held_out)
+    if better and scipy.stats.binom.cdf(worse, better + worse, 0.5) < SIGNIFICANCE:  # sign test
         return editor
     applying: dict[Rule, list[Example]] = {}
     for example in held_out:
@@ -47,8 +48,3 @@ def _outcomes(editor: PostEditor, examples: Sequence[Example]) -> tuple[int, int
     for example in examples:
         gains[example.source] = gains.get(example.source, 0) + gain(editor, example)
     return sum(each > 0 for each in gains.values()), sum(each < 0 for each in gains.values())
-
-
-def _sign_test(better: int, worse: int) -> float:
-    changed = better + worse
-    return sum(comb(changed, k) for k in range(worse + 1)) / (1 << changed)
