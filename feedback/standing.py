@@ -7,10 +7,10 @@ has earned, are on the `Participant`. Each condition here is for rows with a `vo
 
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q
 
-from feedback import prepared
-from feedback.models import Participant, Review, Volunteer
+from feedback.models import Participant, Review
 
 _OWN = OuterRef("project")
 Trial = Participant.Trial
@@ -61,17 +61,13 @@ def _participant(project: Any, who: str, condition: Q) -> Q:
 
 
 class Standing(NamedTuple):
-    excluded: bool
-    trusted: bool
-    vouched_for: bool
-    trial: str
-    reads_sources: bool  # in the admin or in exports, so that nothing is blind to them
+    """What the conditions above say of one volunteer in one project."""
 
-    @classmethod
-    def from_row(cls, row: tuple[Any, ...]) -> "Standing":
-        is_excluded, is_trusted, is_vouched_for, trial, reads_sources, _ = row
-        marks = bool(is_excluded), bool(is_trusted), bool(is_vouched_for)
-        return cls(*marks, trial or Trial.OPEN, bool(reads_sources))
+    excluded: bool
+    trusted: bool = False
+    vouched_for: bool = False
+    trial: str = Trial.OPEN
+    reads_sources: bool = False  # in the admin or in exports, so that nothing is blind to them
 
     @property
     def has_standing(self) -> bool:
@@ -82,31 +78,24 @@ class Standing(NamedTuple):
         return not self.vouched_for and self.trial == Trial.FAILED
 
 
-def of(project_id: int, volunteer_id: int) -> Standing:
-    return Standing.from_row(_described(project_id, volunteer_id).get())
+# Every step asks this, and Django would take a tenth of the step's time to write it.
+_STANDING = """
+    SELECT v.excluded OR p.excluded OR NOT v.is_active, v.trusted OR p.trusted,
+        v.is_superuser OR p.had_role, v.stranger, p.trial
+    FROM feedback_volunteer v
+    LEFT JOIN feedback_participant p ON p.volunteer_id = v.id AND p.project_id = %s
+    WHERE v.id = %s
+"""
 
 
-def locked(project_id: int, volunteer_id: int) -> Standing:
-    """Like `of`, and makes the same person's other requests wait until the transaction ends."""
-    if not (rows := _locked(project_id, volunteer_id)):
-        return Standing(
-            True, False, False, Trial.OPEN, False
-        )  # they have just deleted their account
-    return Standing.from_row(rows[0])
-
-
-@prepared.rows
-def _locked(project_id: int, volunteer_id: int) -> QuerySet[Volunteer, Any]:
-    return _described(project_id, volunteer_id).select_for_update(no_key=True, of=["self"])
-
-
-def _described(project_id: int, volunteer_id: int) -> QuerySet[Volunteer, Any]:
-    own = Participant.objects.filter(project=project_id, volunteer=OuterRef("pk"))
-    columns: dict[str, Any] = {
-        "is_excluded": excluded(project_id, "pk") | Q(is_active=False),
-        "is_trusted": trusted(project_id, "pk"),
-        "is_vouched_for": vouched_for(project_id, "pk"),
-        "trial": own.values("trial"),
-        "reads_sources": Q(is_superuser=True) | _participant(project_id, "pk", Q(had_role=True)),
-    }
-    return Volunteer.objects.filter(pk=volunteer_id).annotate(**columns).values_list(*columns, "pk")
+def of(project_id: int, volunteer_id: int, *, lock: bool = False) -> Standing:
+    """Read a volunteer's standing. With `lock`, their other requests wait for this transaction."""
+    locking = "FOR NO KEY UPDATE OF v" if lock and connection.vendor == "postgresql" else ""
+    with connection.cursor() as cursor:
+        cursor.execute(_STANDING + locking, [project_id, volunteer_id])
+        row = cursor.fetchone()
+    if row is None:  # they have just deleted their account
+        return Standing(excluded=True)
+    is_excluded, is_trusted, reads_sources, stranger = map(bool, row[:4])
+    is_vouched_for = is_trusted or reads_sources or not stranger
+    return Standing(is_excluded, is_trusted, is_vouched_for, row[4] or Trial.OPEN, reads_sources)

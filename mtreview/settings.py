@@ -113,7 +113,6 @@ CONTENT_SECURITY_POLICY = {
 
 AUTH_USER_MODEL = "feedback.Volunteer"
 AUTHENTICATION_BACKENDS = ["feedback.sessions.AuthenticationBackend"]
-SESSION_ENGINE = "feedback.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

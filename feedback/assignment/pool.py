@@ -8,14 +8,13 @@ is the only writer of both.
 import random
 from collections import Counter
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from feedback import prepared, standing
+from feedback import standing
 from feedback.assignment import exposure
 from feedback.models import CheckItem, Review, Round
 from translation.models import Project, Translation, Turn
@@ -29,41 +28,24 @@ _STRIDE = 61
 def claim(round: Round) -> Review | None:
     """Begin a review of the translation whose turn it is, of those with a source new to them."""
     project = round.project
-    first = _first_due(project.pk, round.volunteer_id, Turn.FURTHER + project.reviews_wanted)
-    if not first:
+    # A row that is locked is being claimed, so passing it over is right as well as quick.
+    free = Translation.objects.select_for_update(skip_locked=True, no_key=True, of=["self"])
+    free = free.filter(in_pool=True)
+    limit = Turn.FURTHER + project.reviews_wanted
+    due = free.filter(exposure.is_new_to(round.volunteer_id), project=project.pk, turn__lt=limit)
+    first = due.order_by("turn", "place").values_list("sentence", "turn").first()
+    if first is None:
         return None
-    sentence_id, turn = first[0]
-    rivals = _translations_of(sentence_id)
-    chosen = _balancing(round, [each for each in rivals if each.turn == turn])
+    sentence_id, turn = first
+    outputs = list(free.filter(sentence=sentence_id).select_related("sentence"))
+    chosen = _balancing(round, [each for each in outputs if each.turn == turn])
     chosen.quota = _quota(project, chosen)
-    _take(chosen.pk, chosen.quota)
-    if uncovered := [each.pk for each in rivals if each != chosen and not each.covered]:
+    Translation.objects.filter(pk=chosen.pk).update(
+        claims=F("claims") + 1, seen=True, covered=True, quota=chosen.quota
+    )
+    if uncovered := [each.pk for each in outputs if each != chosen and not each.covered]:
         Translation.objects.filter(pk__in=uncovered).update(covered=True)
     return _begin(round, chosen)
-
-
-def _available() -> QuerySet[Translation]:
-    """A row that is locked is being claimed, so passing it over is right as well as quick."""
-    return Translation.objects.select_for_update(skip_locked=True, no_key=True, of=["self"])
-
-
-@prepared.rows
-def _first_due(project_id: int, volunteer_id: int, limit: int) -> QuerySet[Translation, Any]:
-    due = _available().filter(
-        exposure.is_new_to(volunteer_id), project=project_id, in_pool=True, turn__lt=limit
-    )
-    return due.order_by("turn", "place").values_list("sentence", "turn")[:1]
-
-
-@prepared.rows
-def _translations_of(sentence_id: int) -> QuerySet[Translation]:
-    return _available().filter(sentence=sentence_id, in_pool=True).select_related("sentence")
-
-
-@prepared.update
-def _take(translation_id: int, quota: int) -> prepared.Update:
-    taken = {"claims": F("claims") + 1, "seen": True, "covered": True, "quota": quota}
-    return Translation.objects.filter(pk=translation_id), taken
 
 
 def claim_check(round: Round) -> Review | None:

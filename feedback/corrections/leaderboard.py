@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from django.db.models import Case, Count, F, IntegerField, Q, When
+from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from feedback import prepared, standing
+from feedback import standing
 from feedback.models import Review, Score
 from translation.models import Project
 
@@ -39,19 +39,16 @@ def this_week() -> date:
 
 
 def add_point(review: Review) -> None:
-    """The caller holds the volunteer's lock."""
-    project, author, week = review.project_id, review.volunteer_id, this_week()
-    if not _raise_score(project, author, week.isoformat()):
-        Score.objects.create(
-            project_id=project, volunteer_id=author, points=1, week_points=1, week=week
-        )
-
-
-@prepared.update
-def _raise_score(project: int, author: int, week: str) -> prepared.Update:
-    so_far = Case(When(week=week, then=F("week_points")), default=0, output_field=IntegerField())
-    values = {"points": F("points") + 1, "week_points": so_far + 1, "week": week}
-    return Score.objects.filter(project=project, volunteer=author), values
+    """Give a finished review's author a point. The caller holds that volunteer's lock."""
+    whose, week = (
+        {"project_id": review.project_id, "volunteer_id": review.volunteer_id},
+        this_week(),
+    )
+    score, points = Score.objects.filter(**whose), F("points") + 1
+    if score.filter(week=week).update(points=points, week_points=F("week_points") + 1):
+        return
+    if not score.update(points=points, week_points=1, week=week):
+        Score.objects.create(**whose, points=1, week_points=1, week=week)
 
 
 def recount(project: Project, people: Collection[int]) -> None:

@@ -68,7 +68,7 @@ def cast(voter: Volunteer, review: Review, value: int) -> bool:
     """Store a vote if it still can be, and say so. 1 is for, -1 against, and 0 takes it back."""
     with transaction.atomic():
         changes.hold(review.project_id)
-        status = standing.locked(review.project_id, voter.pk)
+        status = standing.of(review.project_id, voter.pk, lock=True)
         if status.excluded or not can_vote(voter, review):
             return False
         if value:

@@ -21,7 +21,8 @@ ONE_IN, FEWEST, MOST = 20, MINIMUM + 2, 50  # corrections, and the bounds on how
 def is_due(author: Standing, round: Round, previous: Review) -> bool:
     """Never after a skip, so that skipping one brings an ordinary sentence."""
     its_turn = round.corrected % EVERY == 1 and previous.step == Review.Step.DONE
-    return its_turn and author.has_standing and _is_short(round.project)
+    wanted = its_turn and author.has_standing and _has_use_for_them(round.project)
+    return wanted and _is_short(round.project)
 
 
 def ask_for(review: Review) -> None:
@@ -43,8 +44,11 @@ def _is_short(project: Project) -> bool:
         independent=True,
         sentence__status=Sentence.Status.ACTIVE,
     )
-    if independent.values("pk")[:wanted].count() == wanted:
-        return False
+    return independent.values("pk")[:wanted].count() < wanted
+
+
+def _has_use_for_them(project: Project) -> bool:
+    """Say whether the project has a model that only fresh translations can judge."""
     # A layer around an outside system can be judged by light edits of that system's output.
     system = registry.first_system(project)
     return system is not None and not system.outside

@@ -6,10 +6,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BigAutoField, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from feedback import prepared, standing
+from feedback import standing
 from feedback.assignment import pool
 from feedback.corrections import leaderboard
 from feedback.models import Flag, Review, Round, Volunteer
@@ -28,7 +28,6 @@ NEXT_STEP: dict[str, Step] = {
     Step.ACCURACY: Step.CORRECTION,
     Step.CORRECTION: Step.DONE,
 }
-_MOST_ID = BigAutoField.MAX_BIGINT
 _PROGRESS = ["step", "step_started_at", "claim_expires_at", "finished_at"]
 
 
@@ -79,12 +78,13 @@ def start(project: Project, volunteer: Volunteer, size: int) -> Round | None:
 
 
 def find(volunteer_id: int, round_id: int) -> Round | None:
-    return next(iter(_own_round(volunteer_id, round_id)), None) if round_id <= _MOST_ID else None
+    own = Round.objects.filter(pk=round_id, volunteer=volunteer_id)
+    return next(iter(own.select_related("project")), None)
 
 
 def current_review(round: Round) -> Review | None:
     """The review that is due. One that a curator has taken out of the pool gives way to another."""
-    review = next(iter(_open_review(round.pk)), None)
+    review = _with_texts().filter(round=round, finished_at=None).first()
     if review is None or not _is_taken_out(review):
         return review
     skip(round, review.pk)
@@ -101,7 +101,8 @@ def _is_taken_out(review: Review) -> bool:
 def as_shown(review: Review) -> Translation:
     """What to put on the page. Systems must look alike, and not all tell their unknown words."""
     shown = review.shown
-    if shown.unknown and _outside_systems(review.project_id):
+    outside = Q(imported=True) | ~Q(service="")
+    if shown.unknown and System.objects.filter(outside, project=review.project_id).exists():
         return Translation(text=shown.text)
     return shown
 
@@ -169,7 +170,7 @@ def _answer(
         fields += ["independent", "passed"]
     elif review.step != Step.CHECKED:
         pool.renew(review)
-        prepared.save(review, [*fields, *_PROGRESS])
+        review.save(update_fields=[*fields, *_PROGRESS])
         return Result(Outcome.STORED, review, review)
     following = _move_on(author, review, fields)
     if author.trusted and review.step == Step.DONE:
@@ -222,18 +223,17 @@ def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
 def _admit(project_id: int, volunteer_id: int) -> Standing:
     """Take the locks that every step begins with, so that no decision can come between."""
     changes.hold(project_id)
-    author = standing.locked(project_id, volunteer_id)
+    author = standing.of(project_id, volunteer_id, lock=True)
     if author.excluded:
         raise ExcludedError
     return author
 
 
 def _locked(round: Round, review_id: int) -> Review:
-    found = _locked_review(round.pk, review_id) if abs(review_id) <= _MOST_ID else []
-    if not found:
-        raise Review.DoesNotExist
-    found[0].round = round
-    return found[0]
+    reviews = _with_texts().select_for_update(no_key=True, of=["self"])
+    review = reviews.get(pk=review_id, round=round.pk)
+    review.round = round
+    return review
 
 
 def _give_up(author: Standing, review: Review, ending: Step) -> None:
@@ -246,9 +246,9 @@ def _give_up(author: Standing, review: Review, ending: Step) -> None:
 def _move_on(author: Standing, review: Review, fields: list[str]) -> Review | None:
     """Close the review and claim the next one only now, so that it is from the newest model."""
     review.finished_at = timezone.now()
-    prepared.save(review, [*fields, *_PROGRESS])
+    review.save(update_fields=[*fields, *_PROGRESS])
     round, following = review.round, None
-    round.corrected = _steps(round.pk).count(Step.DONE)
+    round.corrected = round.reviews.filter(step=Step.DONE).count()
     if round.check_after == round.corrected and not round.reviews.exclude(check_item=None).exists():
         following = pool.claim_check(round)
     if following is None and round.corrected < round.size:
@@ -261,35 +261,8 @@ def _move_on(author: Standing, review: Review, fields: list[str]) -> Review | No
                 silent_checks.damage(following)
     if following is None:
         round.finished_at = review.finished_at
-    prepared.save(round, ["corrected", "finished_at"])
+    round.save(update_fields=["corrected", "finished_at"])
     return following
-
-
-@prepared.rows
-def _own_round(volunteer_id: int, round_id: int) -> QuerySet[Round]:
-    return Round.objects.filter(pk=round_id, volunteer=volunteer_id).select_related("project")
-
-
-@prepared.rows
-def _outside_systems(project_id: int) -> QuerySet[System, int]:
-    outside = System.objects.filter(Q(imported=True) | ~Q(service=""), project=project_id)
-    return outside.values_list("pk", flat=True)
-
-
-@prepared.rows
-def _open_review(round_id: int) -> QuerySet[Review]:
-    return _with_texts().filter(round=round_id, finished_at=None)
-
-
-@prepared.rows
-def _locked_review(round_id: int, review_id: int) -> QuerySet[Review]:
-    locked = _with_texts().select_for_update(no_key=True, of=["self"])
-    return locked.filter(pk=review_id, round=round_id)
-
-
-@prepared.rows
-def _steps(round_id: int) -> QuerySet[Review, str]:
-    return Review.objects.filter(round=round_id).values_list("step", flat=True)
 
 
 def _with_texts() -> QuerySet[Review]:

@@ -22,7 +22,7 @@ def suggest(
     """Returns it, and whether it is new. It replaces their earlier ones for the same sentence."""
     # Locked, so that neither a second copy nor a curator's decision can come between.
     changes.hold(project.pk)
-    status = standing.locked(project.pk, volunteer.pk)
+    status = standing.of(project.pk, volunteer.pk, lock=True)
     if status.excluded:
         raise InputError(_("A curator has stopped this account from reviewing."))
     author = Volunteer.objects.get(pk=volunteer.pk)
