@@ -17,6 +17,10 @@ def every_rule() -> list[str]:
     return list(RULES)
 
 
+def thesis_protocol() -> list[str]:
+    return ["intelligibility", "accuracy", "correction"]
+
+
 class Project(models.Model):
     """One language pair in one domain."""
 
@@ -34,6 +38,9 @@ class Project(models.Model):
     description = models.TextField(blank=True, help_text="Shown to volunteers.")
     source_code = models.CharField("source language", max_length=12, validators=[_language_code])
     target_code = models.CharField("target language", max_length=12, validators=[_language_code])
+    protocol = models.JSONField(
+        default=thesis_protocol, editable=False, help_text="The names of a review's steps."
+    )
     reviews_wanted = models.PositiveSmallIntegerField(
         default=2,
         validators=[MinValueValidator(1)],
