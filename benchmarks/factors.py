@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.timing import table
 from benchmarks.workspace import Workspace
 from translation.engine.adaptation.adapt import open_baseline
-from translation.engine.adaptation.components import Materials, usable_examples
+from translation.engine.adaptation.components import AdaptationData, usable_examples
 from translation.engine.adaptation.jackknife import tuned
 from translation.engine.adaptation.recipes import BUILDERS
 from translation.engine.examples import Example
@@ -19,8 +19,8 @@ from translation.engine.training.train import silent
 from translation.formats.corpus import read_corpus
 
 
-def _without_domain_feature(materials: Materials) -> Stages:
-    ((*others, overlay),) = BUILDERS["auto"](materials)
+def _without_domain_feature(data: AdaptationData) -> Stages:
+    ((*others, overlay),) = BUILDERS["auto"](data)
     assert isinstance(overlay.part, PhraseTable)
     part = replace(overlay.part, scores=np.ascontiguousarray(overlay.part.scores[:, :-2]))
     return [[*others, replace(overlay, weights=overlay.weights[:-2], part=part)]]
@@ -46,10 +46,10 @@ def run(space: Workspace) -> None:
     for name, (training, test) in tasks.items():
         baseline = open_baseline(space.model("auto", langs=name[:5]))
         examples = usable_examples(baseline, [Example(*pair) for pair in training])
-        materials, targets, row = Materials(baseline, examples), [[t] for _, t in test], [name]
+        data, targets, row = AdaptationData(baseline, examples), [[t] for _, t in test], [name]
         for recipe, everything in zip(_RECIPES.values(), pooled, strict=True):
-            decode = Cascade(tuned(recipe, materials, silent).stages).decode
-            outputs = [materials.pipeline.translate(source, decode).text for source, _ in test]
+            decode = Cascade(tuned(recipe, data, silent).stages).decode
+            outputs = [data.pipeline.translate(source, decode).text for source, _ in test]
             row.append("{:.2f} / {:.2f}".format(*score(outputs, targets)))
             everything += outputs
         rows.append(row)

@@ -3,7 +3,7 @@ import pytest
 from tests.engine.toy import demo_examples, mtreview, write_corpus
 from translation.engine.adaptation import jackknife, layer
 from translation.engine.adaptation.adapt import adapt, open_baseline
-from translation.engine.adaptation.components import Materials
+from translation.engine.adaptation.components import AdaptationData
 from translation.engine.examples import Example
 from translation.engine.memory.hybrid import Hybrid
 from translation.engine.model import LocalTranslator, open_model
@@ -86,8 +86,8 @@ def test_the_commands_correct_a_file_of_another_systems_output(tmp_path):
 
 def test_many_examples_are_tuned_on_one_fold_from_all_through_them(demo_model, monkeypatch):
     monkeypatch.setattr(jackknife, "_FEW", 50)
-    materials = Materials(open_baseline(demo_model), NEWS)
-    (fold,) = jackknife._folds(lambda own: [], materials)
+    in_domain = AdaptationData(open_baseline(demo_model), NEWS)
+    (fold,) = jackknife._folds(lambda own: [], in_domain)
     assert sorted([*fold.training.examples, *fold.held_out]) == sorted(NEWS)
     assert {NEWS.index(example) // 25 for example in fold.held_out} == {0, 1, 2, 3}
     assert len(fold.held_out) == len(NEWS) // 5

@@ -10,7 +10,7 @@ from scipy.optimize import approx_fprime
 from tests.engine.toy import demo_examples, sentences
 from translation.engine.adaptation import jackknife
 from translation.engine.adaptation.adapt import open_baseline
-from translation.engine.adaptation.components import Materials
+from translation.engine.adaptation.components import AdaptationData
 from translation.engine.decoder.features import Kind, weight_vector
 from translation.engine.examples import Example
 from translation.engine.kernels.arrays import offsets
@@ -79,7 +79,7 @@ def test_weights_that_are_worse_on_the_check_sentences_are_not_returned(problem)
 
 def test_no_sentence_is_tuned_on_a_model_that_was_built_from_it(demo_model, monkeypatch):
     news, built, seen = demo_examples("heldout"), {}, []
-    materials = Materials(open_baseline(demo_model), news + news[:10])
+    in_domain = AdaptationData(open_baseline(demo_model), news + news[:10])
 
     def recipe(own):
         features = list(own.baseline.features)
@@ -92,7 +92,7 @@ def test_no_sentence_is_tuned_on_a_model_that_was_built_from_it(demo_model, monk
 
     monkeypatch.setattr(jackknife, "FEWEST_SENTENCES", 50)
     monkeypatch.setattr(jackknife, "tune", spy)
-    jackknife.tuned(recipe, materials, silent)
+    jackknife.tuned(recipe, in_domain, silent)
     assert seen == [False] * len(news)
 
 

@@ -1,4 +1,4 @@
-"""A chat model behind OpenAI's chat completions API, as llama.cpp, vLLM and others offer it."""
+"""Translates with a chat model behind OpenAI's API, as llama.cpp, vLLM and others offer it."""
 
 import re
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class Chat:
         self._reasons = False
 
     def translate(self, text: str, examples: Sequence[Example], seconds: float) -> str:
-        """`examples` come best first."""
+        """Translate one text, showing the model the `examples`, which come best first."""
         messages, tokens = self._messages(text, examples), SPARE_TOKENS + 2 * len(text.encode())
         reasons = self._reasons
         answer = self._complete(messages, tokens + reasons * REASONING_TOKENS, seconds)
@@ -64,7 +64,7 @@ class Chat:
         return replies.plausible(text, translation, self._endpoint.key())
 
     def _messages(self, text: str, examples: Sequence[Example]) -> list[dict[str, str]]:
-        """Nobody's text is in the instructions, and each is one line, so it can forge no task."""
+        """Build the chat. Users' text stays out of the instructions, so it cannot forge a task."""
         turns = [("system", INSTRUCTIONS.format(source=self._source, target=self._target))]
         for example in reversed(examples):
             turns += [("user", self._task(example.source)), ("assistant", _inert(example.target))]
@@ -72,7 +72,7 @@ class Chat:
         return [{"role": role, "content": content} for role, content in turns]
 
     def _task(self, text: str) -> str:
-        """With no label before the text, which a small model would copy into its answer."""
+        """Word one request. It has no label before the text, since a small model would copy it."""
         return f"Translate this {self._source} text into {self._target}:\n{_inert(text)}"
 
     def _complete(self, messages: list[dict[str, str]], tokens: int, seconds: float) -> _Answer:

@@ -1,4 +1,4 @@
-"""Where a service is and which key opens it, and keeping both out of what people read."""
+"""Holds a service's address and key, and keeps both out of the messages that people read."""
 
 import os
 import re
@@ -21,7 +21,7 @@ class Endpoint(NamedTuple):
     model: str = ""
 
     def key(self) -> str:
-        """Read when it is needed, so that it is in no object that might be printed."""
+        """Read the key from the environment. No object holds it, so none can print it."""
         if not self.key_variable:
             return ""
         try:
@@ -36,7 +36,7 @@ class Endpoint(NamedTuple):
         return key
 
     def censored(self, message: str) -> str:
-        """A server's own words, less any that could be part of the key or the address."""
+        """Blank out each word of a server's message that could be part of the key or address."""
         secrets = [secret.lower() for secret in (self.key(), urlsplit(self.address).netloc)]
         pieces = {
             secret[start : start + TELLING]

@@ -1,4 +1,4 @@
-"""One request to a service: JSON within a deadline and a size, or an error that says what to do.
+"""Sends one JSON request to a service, with limits on time and size, and explains a failure.
 
 Nothing here waits to try again. The caller is a page that must answer, or a job that gives its
 thread back and is scheduled anew.
@@ -39,7 +39,7 @@ def exchange(
     seconds: float,
     headers: dict[str, str] | None = None,
 ) -> Any:
-    """POSTs the body, or GETs without one."""
+    """POST the body, or GET if there is none, and return the reply's JSON."""
     try:
         response, content = asyncio.run(_send(url, body, seconds, headers or {}))
     except (TimeoutError, httpx.TimeoutException):
@@ -62,7 +62,7 @@ def exchange(
 async def _send(
     url: str, body: dict[str, Any] | None, seconds: float, headers: dict[str, str]
 ) -> tuple[httpx.Response, bytearray]:
-    """Asynchronous for the deadline's sake: a socket's timeout starts again with every byte."""
+    """Send the request by asyncio, for its deadline: a socket's timeout restarts at each byte."""
     timeout, content = httpx.Timeout(None, connect=CONNECT_SECONDS), bytearray()
     headers = {**headers, "Accept-Encoding": "identity"}  # so that the limit is on its real size
     async with (
@@ -105,7 +105,7 @@ def _failure(
 
 
 def _retry_after(value: str) -> float | None:
-    """RFC 9110 allows a number of seconds, or a date."""
+    """Read a Retry-After header as seconds. RFC 9110 allows a number or a date."""
     if value.replace(".", "", 1).isdecimal():
         return float(value)
     date = parsedate_tz(value)

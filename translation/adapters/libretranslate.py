@@ -1,4 +1,4 @@
-"""A LibreTranslate server."""
+"""Translates with a LibreTranslate server."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -47,7 +47,7 @@ class LibreTranslate:
 
 
 def _tags(code: str) -> list[str]:
-    """What a server may call this language, the most exact first."""
+    """List what a server may call this language, the most exact first."""
     tags = [code.replace("_", "-"), code.partition("_")[0]]
     with suppress(UnknownLocaleError, ValueError):
         locale = Locale.parse(code)  # which also knows that fin is fi, and zh_TW is in Hant

@@ -1,4 +1,4 @@
-"""Telling a translation from whatever else a service may answer."""
+"""Tells a translation from whatever else a service may answer."""
 
 import re
 
@@ -20,7 +20,7 @@ _CHATTER = re.compile(
 
 
 def plausible(source: str, reply: str, key: str) -> str:
-    """The reply in its stored form."""
+    """Return the reply normalised, or raise NoTranslation if it cannot be a translation."""
     text = normalise(reply)
     size, expected = len(text.encode()), len(source.encode())
     if not text:
@@ -35,7 +35,7 @@ def plausible(source: str, reply: str, key: str) -> str:
 
 
 def unwrapped(source: str, reply: str, language: str) -> str:
-    """A chat model's answer without its reasoning, its label and its quotation marks."""
+    """Strip a chat model's answer of its reasoning, its label and its quotation marks."""
     if "think>" not in source:
         reply = reply.rpartition("</think>")[2]
         if "<think>" in reply:

@@ -1,4 +1,4 @@
-"""How far raters agree on an ordered scale. Each figure is None where it is undefined."""
+"""Measures how far raters agree on an ordered scale. A figure is None where it is undefined."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from translation.engine.metrics.bootstrap import RESAMPLES, Interval, interval_o
 
 
 def tallies(items: Ints, ratings: Ints, points: int = 5) -> Floats:
-    """For each item with several ratings, how many it has of each point, counting from 1."""
+    """Count how often each item with several ratings got each point of the scale, from 1."""
     rows = np.unique(items, return_inverse=True)[1]
     size = (rows.max(initial=-1) + 1) * points
     counts = np.bincount(rows * points + ratings - 1, minlength=size).reshape(-1, points)
@@ -18,7 +18,7 @@ def tallies(items: Ints, ratings: Ints, points: int = 5) -> Floats:
 
 
 def alpha(tally: Floats, weights: Floats | None = None, level: str = "ordinal") -> float | None:
-    """Krippendorff (2011). `weights` says how many items have each row of the tally."""
+    """Compute Krippendorff's alpha (2011). `weights` says how many items each row stands for."""
     shares = tally / (tally.sum(axis=1, keepdims=True) - 1)
     shares *= 1 if weights is None else weights[:, None]
     coincidences = shares.T @ tally - np.diag(shares.sum(axis=0))
@@ -34,7 +34,7 @@ def alpha(tally: Floats, weights: Floats | None = None, level: str = "ordinal") 
 
 
 def kappa(tally: Floats, weights: Floats | None = None) -> float | None:
-    """With quadratic weights, in Fleiss's form, since each item has raters of its own."""
+    """Compute Fleiss's kappa with quadratic weights, which lets each item have its own raters."""
     weights = np.ones(len(tally)) if weights is None else weights
     points, raters = np.arange(tally.shape[1]), tally.sum(axis=1)
     distances = np.subtract.outer(points, points) ** 2
@@ -45,7 +45,7 @@ def kappa(tally: Floats, weights: Floats | None = None) -> float | None:
 
 
 def interval(measure: Callable[[Floats, Floats], float | None], tally: Floats) -> Interval | None:
-    """By resampling items. Those with equal tallies are drawn together, which keeps it quick."""
+    """Bootstrap a measure's 95% interval. For speed, equal tallies are drawn together."""
     keys = tally @ (tally.max() + 1) ** np.arange(tally.shape[1])
     _, first, counts = np.unique(keys, return_index=True, return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(tally), counts / len(tally), RESAMPLES // 2)

@@ -1,4 +1,4 @@
-"""The sentences from which a model would learn most, by feature decay (Biçici and Yuret 2011).
+"""Orders sentences by how much they would teach, by feature decay (Biçici and Yuret 2011).
 
 A word or pair of words is worth how often the rest of the project has it, and less for each time
 that the model has met it already. A sentence is worth its words and pairs, for each word that a
@@ -18,13 +18,13 @@ def grams(tokens: Sequence[str]) -> list[Gram]:
 
 
 def count_known(known: Iterable[Sequence[str]], pool: Iterable[Sequence[str]]) -> Counter[Gram]:
-    """In how many of the known sentences each of the pool's words and pairs stands."""
+    """Count the known sentences that have each of the pool's words and word pairs."""
     wanted = {gram for tokens in pool for gram in grams(tokens)}
     return Counter(gram for tokens in known for gram in wanted.intersection(grams(tokens)))
 
 
 def order(pool: Sequence[Sequence[str]], known: Mapping[Gram, int]) -> Iterator[int]:
-    """Indexes into the pool, best first."""
+    """Yield indexes into the pool, the most useful sentence first."""
     own = [grams(tokens) for tokens in pool]
     demand = Counter(gram for each in own for gram in each)
     met = Counter(known)

@@ -1,4 +1,4 @@
-"""Which sentences are worth a volunteer's time: a range of lengths, rules, and an even sample."""
+"""Chooses the sentences worth a volunteer's time, by length, by rules and by an even sample."""
 
 import hashlib
 from collections import Counter
@@ -40,7 +40,7 @@ RULES = {
 
 
 def length(text: str) -> int:
-    """In words. Where a script has no spaces, two characters count as one."""
+    """Count the words. Where a script has no spaces, two characters count as one."""
     return max(text.count(" ") + 1, len(_UNSPACED.findall(text)) // 2 if max(text) > "฀" else 0)
 
 
@@ -51,7 +51,7 @@ class Selection:
     rules: Collection[str]
 
     def objection(self, text: str, words: int) -> str:
-        """Why the sentence is left out, or nothing."""
+        """Say why the sentence is left out, or return "" if it is kept."""
         if words < self.min_words:
             return f"shorter than {self.min_words} words"
         if words > self.max_words:
@@ -60,7 +60,7 @@ class Selection:
 
 
 def quotas(available: Mapping[int, int], size: int) -> Counter[int]:
-    """How many to take of each length. What a rare length lacks is spread over the others."""
+    """Share a sample evenly among sentence lengths. Other lengths make up for a rare one."""
     taken: Counter[int] = Counter()
     scarcest_first = sorted(available, key=lambda words: (available[words], -words))
     for done, words in enumerate(scarcest_first):
@@ -70,5 +70,5 @@ def quotas(available: Mapping[int, int], size: int) -> Counter[int]:
 
 
 def lot(text: str, seed: int) -> int:
-    """The highest lots are drawn, so a sample does not depend on the order of the file."""
+    """Give a text its random rank in a sample, which does not depend on the order of the file."""
     return int.from_bytes(hashlib.blake2b(f"{seed} {text}".encode(), digest_size=8).digest())

@@ -11,7 +11,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from translation.engine.kernels.arrays import Flags, Ints, Keys, offsets, ranges, spellings
+from translation.engine.kernels.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Keys,
+    offsets,
+    ranges,
+    spellings,
+    sums,
+)
 from translation.engine.kernels.hashing import word_keys
 from translation.engine.storage import folders
 
@@ -84,6 +93,15 @@ class Text:
         return np.diff(self.starts)
 
     @property
+    def sentence_numbers(self) -> Ints:
+        """The number of the sentence that each word is in."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def per_sentence(self, values: Floats | Flags) -> Floats:
+        """Sum a value of each word over each sentence."""
+        return sums(self.sentence_numbers, values, len(self))
+
+    @property
     def frequencies(self) -> Ints:
         return np.bincount(self.words, minlength=len(self.vocabulary))
 
@@ -140,13 +158,6 @@ class Bitext(NamedTuple):
     source: Text
     target: Text
     links: Ints  # rows of (position in source.words, position in target.words), sorted
-
-    def select(self, chosen: Flags) -> "Bitext":
-        kept = [np.repeat(chosen, text.lengths) for text in (self.source, self.target)]
-        links = self.links[kept[0][self.links[:, 0]]]
-        moved = [(np.cumsum(kept[side]) - 1)[links[:, side]] for side in (0, 1)]
-        links = np.column_stack(moved).astype(np.int32)
-        return Bitext(self.source.select(chosen), self.target.select(chosen), links)
 
     def followed_by(self, other: "Bitext") -> "Bitext":
         shift = np.array([len(self.source.words), len(self.target.words)], np.int32)

@@ -23,7 +23,7 @@ class Example(NamedTuple):
 
 
 def wording(text: str) -> str:
-    """The same for sentences that differ only in case, spacing or punctuation."""
+    """Reduce a sentence to a form that ignores case, spacing and punctuation."""
     return alphanumerics(text) or text
 
 

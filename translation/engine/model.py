@@ -53,7 +53,7 @@ class Cascade:
 
 
 class LocalTranslator:
-    """Ordinary text to ordinary text, with no service between."""
+    """Translates ordinary text in this process, without the decoder service."""
 
     def __init__(self, folder: Path) -> None:
         self._cascade, self._pipeline = Cascade(open_model(folder)), Pipeline.of_model(folder)
@@ -63,7 +63,7 @@ class LocalTranslator:
         return self.hybrid.translate(text, self.draft)
 
     def draft(self, text: str) -> Output:
-        """By the decoder alone."""
+        """Translate by the decoder alone, without the memory or post-editing."""
         return self._pipeline.translate(text, self._cascade.decode)
 
 

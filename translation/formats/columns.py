@@ -40,7 +40,7 @@ class Columns:
     synthetic: int | None = None
 
     def units(self, line: int, cells: Sequence[str]) -> Iterator[Unit]:
-        """One for each translation that the row has."""
+        """Yield a unit for each translation that the row has."""
         single = self.source, self.document, self.position, self.output, self.system
         mark, source, document, position, output, system, *targets = (
             cells[i] if i is not None and i < len(cells) else ""
@@ -62,7 +62,7 @@ def meanings(headings: Sequence[str], langs: Langs) -> dict[str, list[int]]:
 
 
 def sources(found: dict[str, list[int]]) -> list[int]:
-    """A language says more than a role, since a file may run the other way."""
+    """Find the source columns. A language's name beats a role, as a file may run the other way."""
     by_role = found.get("source", []) + found.get("text", [])
     return found.get("first language") or by_role
 

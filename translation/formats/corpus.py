@@ -29,11 +29,13 @@ def _pairs(
 ) -> Iterable[tuple[str, str]]:
     if spec.startswith(opus.PREFIX):
         return line_aligned.align(*opus.download(spec.removeprefix(opus.PREFIX), langs, progress))
-    if line_aligned.is_pair(spec, langs):
-        return line_aligned.align(
-            *((path, plain.lines(path)) for path in line_aligned.files(spec, langs))
-        )
+    if len(paths := _files(spec, langs)) == 2:
+        return line_aligned.align(*((path, plain.lines(path)) for path in paths))
     return translated_pairs(Reading(spec, langs, layout="lines", synthetic=synthetic))
+
+
+def _files(spec: str, langs: Langs) -> list[Path]:
+    return line_aligned.files(spec, langs) if line_aligned.is_prefix(spec, langs) else [Path(spec)]
 
 
 def translated_pairs(reading: Reading) -> list[tuple[str, str]]:
@@ -47,15 +49,13 @@ def translated_pairs(reading: Reading) -> list[tuple[str, str]]:
 
 
 def fingerprint(specs: Sequence[str], langs: Langs) -> str:
-    """Changes when the text does, wherever the files lie. OPUS corpora count by name."""
+    """Digest the corpora's text, wherever the files lie. OPUS corpora count by name."""
     digest = hashlib.sha256()
     for spec in specs:
         if spec.startswith(opus.PREFIX):
             digest.update(spec.encode())
             continue
-        for path in (
-            line_aligned.files(spec, langs) if line_aligned.is_prefix(spec, langs) else [Path(spec)]
-        ):
+        for path in _files(spec, langs):
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()[:12]

@@ -49,7 +49,7 @@ def _parsed(lines: Iterable[str], separator: str, skipped: int, path: Path) -> I
 
 
 def _separator(sample: Sequence[str], langs: Langs) -> str:
-    """The one that gives a header, or else rows of one width. Prose has a space after a comma."""
+    """Guess the separator that gives a header, or else even rows. Prose has ", " and is no CSV."""
     tables = {each: _loosely(sample, each) for each in (*SEPARATORS, _NO_SEPARATOR)}
     headers = {}
     for separator, table in tables.items():

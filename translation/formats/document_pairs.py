@@ -62,7 +62,7 @@ class Aligned(NamedTuple):
         )
 
     def doubts_table(self, langs: Langs) -> Iterator[bytes]:
-        """TSV, to be mended in a spreadsheet and then read like any other."""
+        """Write the doubtful rows as TSV, to be mended in a spreadsheet and imported."""
         header = *langs, "position", "confidence", "doubt"
         rows = ((*row[:3], round(row.confidence, 3), row.doubt) for row in self.doubtful)
         return writing.encoded(writing.delimited(header, rows, "\t"))
@@ -98,7 +98,7 @@ def _check(path: Path, langs: Langs) -> None:
 
 
 def _read(path: Path, lang: str, layout: str) -> tuple["Document", list[int]]:
-    """Also gives the line of each sentence."""
+    """Read a document's sentences, and the line number of each."""
     from translation.formats.sentence_alignment.aligner import Document
 
     found = list(islice(_sentences(path, lang, layout), MAX_SENTENCES + 1))
@@ -114,7 +114,7 @@ def _read(path: Path, lang: str, layout: str) -> tuple["Document", list[int]]:
 
 
 def _sentences(path: Path, lang: str, layout: str) -> Iterator[tuple[str, int, bool]]:
-    """Each with its line, and whether it opens a paragraph."""
+    """Yield each sentence with its line number, and whether it opens a paragraph."""
     units: Iterable[Unit] = (Unit(n, text) for n, text in enumerate(plain.lines(path), start=1))
     running, opens = layout == "running", True
     if running and running_text.is_wrapped(running_text.sample_of(path)):

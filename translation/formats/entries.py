@@ -73,7 +73,7 @@ class Reading:
         return align_documents(Path(self.spec), self.translations, self.langs, self.layout)
 
     def _aligned(self) -> Iterator[Unit]:
-        """A doubtful pair brings only its source, and that only where a source alone will do."""
+        """Yield the aligned pairs. A doubtful one gives only its source, if a source will do."""
         for row in self.alignment.rows:
             unit = Unit(row.line, row.source, row.target, self._name, row.position)
             if not row.doubt:
@@ -126,7 +126,7 @@ class Reading:
         return self._split(units) if self.layout == "running" else units
 
     def _side(self, path: Path) -> Iterator[str]:
-        """A line for each sentence, so that plain output can be paired with any file of sources."""
+        """Read a file as a line for each sentence, so that plain output can be paired with it."""
         reader = readers.reader_for(path, self.langs)
         if reader is None:
             return plain.lines(path)
@@ -151,7 +151,7 @@ class Reading:
         return self._split(running_text.unwrapped(units) if wrapped else units)
 
     def _split(self, units: Iterable[Unit]) -> Iterator[Unit]:
-        """Running text is a document, named after its file unless it has a name."""
+        """Split running text into sentences. Its document is named after the file by default."""
         name, position, previous = self._name, 0, ""
         for unit in units:
             document = unit.document or name
@@ -184,7 +184,7 @@ def _numbered(pairs: Iterable[tuple[str, str]]) -> Iterator[Unit]:
 
 
 def _by_sentence(units: Iterable[Unit]) -> Iterator[Iterator[Unit]]:
-    """A sentence with several translations comes as several units."""
+    """Group the units by sentence, since one with several translations comes as several."""
     kept = (unit for unit in units if not unit.left_out)
     return (row for _, row in groupby(kept, attrgetter("line", "position", "source")))
 

@@ -67,7 +67,7 @@ def _triples(records: Records, langs: Langs) -> Files:
 
 
 def _references(records: Records, langs: Langs) -> Files:
-    """A source with fewer references than the others repeats its first.
+    """Write the sources, and a file for each reference. A source with too few repeats its first.
 
     An empty line would count as a reference of no words, and spoil BLEU's brevity penalty.
     """

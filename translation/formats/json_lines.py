@@ -30,7 +30,7 @@ def read(path: Path, langs: Langs) -> Iterator[Unit]:
 
 
 def _records(path: Path) -> Iterator[tuple[int, object]]:
-    """The items of an array are numbered as if each had a line."""
+    """Yield each record with its line number. An array's items are numbered as if lines."""
     filled = ((n, text) for n, text in enumerate(plain.lines(path), start=1) if text.strip())
     for count, (line, text) in enumerate(filled):
         if count == 0 and text.lstrip().startswith("["):
@@ -52,7 +52,7 @@ def _parse(text: str, path: Path, line: int) -> Any:
 
 
 def _fields(record: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    """A list is several columns of one name. {"translation": {"fi": …}} is Hugging Face's."""
+    """Flatten a record. A list gives several columns, and "translation" may nest languages."""
     nested = record.get("translation")
     for key, value in (*record.items(), *(nested.items() if isinstance(nested, dict) else ())):
         for each in value if isinstance(value, list) else [value]:

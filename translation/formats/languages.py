@@ -14,14 +14,14 @@ _SUBTAG = re.compile(r"[-_@.]")
 
 @lru_cache(maxsize=1024)
 def primary(tag: str) -> str:
-    """fi for fi-FI, FI_fi and fin."""
+    """Reduce a language tag to its shortest code: fi for fi-FI, FI_fi and fin."""
     code = _SUBTAG.split(tag.strip().lower())[0]
     return str(get_global("language_aliases").get(code, code)).partition("_")[0]
 
 
 @lru_cache(maxsize=1024)
 def side(tag: str, langs: Langs) -> int | None:
-    """0 for the source language and 1 for the target. The region counts only to tell them apart."""
+    """Return 0 if the tag is the source language, 1 if the target. A region only breaks a tie."""
     matching = [i for i, code in enumerate(langs) if primary(code) == primary(tag)]
     if len(matching) == 2:
         matching = [i for i in matching if is_exactly(tag, langs[i])]

@@ -32,10 +32,6 @@ def is_prefix(name: str, langs: Langs) -> bool:
     return not Path(name).is_file() and any(_file(name, ending) for ending in (*langs, "src"))
 
 
-def is_pair(name: str, langs: Langs) -> bool:
-    return is_prefix(name, langs) and len(files(name, langs)) == 2
-
-
 def files(prefix: str, langs: Langs) -> list[Path]:
     """The sources, and then their translations.
 

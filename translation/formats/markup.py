@@ -20,7 +20,7 @@ _PARTS_WORDS = re.compile(
 
 
 def elements(path: Path, *names: str, event: str = "end") -> Iterator[Element]:
-    """Each element of these names, forgotten once it has been used. No other file is opened."""
+    """Yield each element of these names, and free it once used. No other file is opened."""
     with plain.opened(path) as stream:
         found = etree.iterparse(
             stream,
@@ -54,7 +54,7 @@ def line_of(element: Element) -> int:
 
 
 def text_of(element: Element | None) -> str:
-    """What a reader would see. A code for a line break or a space leaves a space."""
+    """Return an element's visible text. A code for a line break or a space leaves a space."""
     if element is None:
         return ""
     parts = [element.text or ""]

@@ -44,7 +44,7 @@ def opened(path: Path) -> Iterator[Stream]:
 
 
 def unpacked_size(path: Path) -> int:
-    """Unpacking is far quicker than reading, so this refuses a huge or cut file at once."""
+    """Measure a file unpacked. That is quick, so a huge or cut file is refused before reading."""
     with opened(path) as stream:
         size = stream.seek(MAX_BYTES + 1) if isinstance(stream, gzip.GzipFile) else 0
     return check_size(size or path.stat().st_size, path)
@@ -110,7 +110,7 @@ def _as_utf8(data: bytes) -> str:
 
 
 def _decoded(block: bytes, stream: Stream, encoding: str, name: str) -> Iterator[str]:
-    """Unlike str.splitlines, this never breaks at U+2028, a form feed or a stray return."""
+    """Decode a stream into lines. U+2028, a form feed or a stray return does not end one."""
     decoder = codecs.getincrementaldecoder(encoding)()
     rest, ending, count, size = "", "", 0, 0
     while True:

@@ -56,7 +56,7 @@ _UNREAD = frozenset(
 
 
 def reader_for(path: Path, langs: Langs) -> Reader | None:
-    """None for plain text."""
+    """Choose the file's reader. Return None for plain text."""
     ending = Path(path.name.lower().removesuffix(".gz")).suffix
     if ending in _UNREAD:
         raise InputError(f"{path}: {ending} files are not read; save it as plain text or XLSX")

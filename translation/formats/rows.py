@@ -1,4 +1,4 @@
-"""Rows of cells to units, whether a table has a header, a title above that, or neither."""
+"""Turns a table's rows into units, whether it has a header, a title above that, or neither."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ _FENCE = re.compile(r"```\w*")  # around a table that was copied from Markdown
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
-    """Without blank rows, or blank cells at the end of a row."""
+    """Drop blank rows, and blank cells at the end of a row."""
     for line, cells in rows:
         while cells and not cells[-1].strip():
             cells.pop()
@@ -42,7 +42,7 @@ def find_header(rows: Sequence[Row], langs: Langs) -> int | None:
 
 
 def _only_translations(found: dict[str, list[int]]) -> bool:
-    """A header that lacks the source must be refused, rather than read as the first sentence."""
+    """Tell whether the headings name a target. With no source, such a header must be refused."""
     return not found.keys().isdisjoint({"second language", "target"})
 
 
@@ -91,7 +91,7 @@ def _titles(rows: Sequence[Row]) -> int:
 
 
 def _by_place(rows: Sequence[Row], langs: Langs, path: Path) -> tuple[Columns, int]:
-    """Source and then target, past any column of numbers, unless the name says the opposite."""
+    """Assign unheaded columns: source, then target, unless the file's name says otherwise."""
     line, widest = max(rows, key=lambda row: len(row[1]))
     width = len(widest)
     texts = [

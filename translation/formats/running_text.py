@@ -1,4 +1,4 @@
-"""Running text to sentences, by punctuation and by Moses's lists of abbreviations."""
+"""Splits running text into sentences, by punctuation and Moses's lists of abbreviations."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -48,7 +48,7 @@ _LONGEST_PARAGRAPH = 100_000
 
 
 def split(paragraph: str, lang: str) -> Iterator[str]:
-    """The paragraph must be in its stored form."""
+    """Split a normalised paragraph into sentences."""
     start = 0
     for boundary in _BOUNDARY.finditer(paragraph):
         before = paragraph[max(start, boundary.start() - 40) : boundary.start()]
@@ -61,7 +61,7 @@ def split(paragraph: str, lang: str) -> Iterator[str]:
 
 
 def ends_sentence(text: str) -> bool:
-    """A colon can end a line, but what it opens is missing."""
+    """Tell whether text ends as a whole sentence does. A colon does not count."""
     end = _ENDS.search(text)
     return end is not None and not end[0].startswith(":")
 
@@ -141,5 +141,5 @@ def unwrapped(lines: Iterable[Unit]) -> Iterator[Unit]:
 
 
 def _is_full(text: str) -> bool:
-    """Text with no blank line at all is cut where a sentence ends, or failing that anywhere."""
+    """Tell whether to cut a paragraph that has grown too long, sooner if a sentence ends here."""
     return len(text) > _LONGEST_PARAGRAPH / (10 if _ENDS.search(text[-5:]) else 1)

@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Generic, Self, TypeVar
 
@@ -31,12 +31,8 @@ class Spool(Generic[Row]):
             pickle.dump(self._pending, self._file)
             self._pending, self._saved = [], self._saved + 1
 
-    def extend(self, rows: Iterable[Row]) -> None:
-        for row in rows:
-            self.append(row)
-
     def batches(self) -> Iterator[list[Row]]:
-        """One reader at a time, once everything is written."""
+        """Yield the rows in batches. Only one reader may run at a time, after all the writing."""
         self._file.seek(0)
         for _ in range(self._saved):
             yield pickle.load(self._file)

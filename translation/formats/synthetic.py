@@ -93,7 +93,7 @@ class Synthesiser:
     least_round_trip: int = LEAST_ROUND_TRIP
 
     def pair(self, sentence: str) -> Pair | str:
-        """Or why there is none. A system is asked only about what has passed so far."""
+        """Make a pair, or say why not. Each system is asked only if the earlier filters passed."""
         translation = normalise(self.system(sentence))
         if not translation or wording(translation) == wording(sentence):
             return UNTRANSLATED
@@ -148,6 +148,6 @@ class Tally:
 
 
 def table(pairs: Iterable[Pair], langs: Langs) -> Iterator[bytes]:
-    """TSV. Every row bears the mark, so that it outlasts sorting and cutting."""
+    """Write the pairs as TSV. Each row is marked synthetic, so sorting or cutting loses no mark."""
     header = *langs, "synthetic", "agreement", "round_trip"
     return writing.encoded(writing.delimited(header, pairs, "\t"))

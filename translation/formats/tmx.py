@@ -30,7 +30,7 @@ def read(path: Path, langs: Langs) -> Iterator[Unit]:
 
 
 def write(units: Iterable[tuple[str, str, str, int | None]], langs: Langs) -> Iterator[str]:
-    """From each source, target, document and position."""
+    """Write TMX from tuples of source, target, document and position."""
     first, second = (code.replace("_", "-") for code in langs)
     yield (
         '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'

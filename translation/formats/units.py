@@ -25,6 +25,6 @@ def fault(path: Path, line: int, message: str) -> InputError:
 
 
 def position_of(text: str | None) -> int:
-    """Anything but a number that the database can hold says nothing."""
+    """Read a position. Anything but a number that the database can hold gives 0."""
     text = (text or "").strip()
     return int(text) if text.isdecimal() and len(text) < 10 else 0

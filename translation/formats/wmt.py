@@ -62,7 +62,7 @@ def _texts(part: Element) -> dict[str | None, str]:
 
 
 def read_sgml(path: Path, langs: Langs) -> Iterator[Unit]:
-    """A set in the target language is read with its sources, from beside it."""
+    """Read an SGML set. One in the target language is paired with the sources beside it."""
     first = next(_segments(path), None)
     if first and first.kind != "srcset" and languages.side(first.language, langs) == 1:
         sources = path.with_name(re.sub(r"-ref\.\w+\.", f"-src.{langs[0]}.", path.name))
@@ -73,7 +73,7 @@ def read_sgml(path: Path, langs: Langs) -> Iterator[Unit]:
 
 
 def pair_sgml(sources: Path, translations: Path) -> Iterator[Unit]:
-    """By document and segment id, since sets need not list their documents in one order."""
+    """Pair two sets by document and segment id, since their documents may differ in order."""
     waiting = defaultdict(list)
     for segment in _segments(translations):
         waiting[segment.document, segment.id].append(segment)

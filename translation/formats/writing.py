@@ -1,4 +1,4 @@
-"""Writers. Each turns rows into pieces of text as it is asked for them, so nothing piles up."""
+"""Writes rows as text or zip, a piece at a time, so that an export needs little memory."""
 
 import csv
 import io
@@ -28,7 +28,7 @@ def json_lines(header: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def delimited(header: Sequence[str], rows: Rows, separator: str) -> Iterator[str]:
-    """CSV quotes all text, so that it stays one cell for an Excel that expects semicolons."""
+    """Write CSV or TSV. CSV quotes all text, so an Excel that expects semicolons keeps it whole."""
 
     class Echo:
         write = str
@@ -49,7 +49,7 @@ def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
 
 
 class _Pipe(io.RawIOBase):
-    """Cannot seek, so zipfile never goes back to what has already been sent."""
+    """A buffer that cannot seek, so that zipfile never goes back to what has been sent."""
 
     def __init__(self) -> None:
         self._held = bytearray()
@@ -66,7 +66,7 @@ class _Pipe(io.RawIOBase):
 def zipped(
     members: Iterable[tuple[str, Iterable[bytes]]], *, large: bool = False
 ) -> Iterator[bytes]:
-    """`large` lets a member pass 2 GB. Excel does not open such a zip."""
+    """Stream a zip of these files. `large` lets one pass 2 GB, but Excel opens no such zip."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, blocks in members:

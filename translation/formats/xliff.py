@@ -62,7 +62,7 @@ def _marked(element: Element | None) -> dict[str | None, str]:
 def write(
     units: Iterable[tuple[str, str, str, int | None]], langs: Langs, version: str
 ) -> Iterator[str]:
-    """From each source, target, document and position. A run of one document is a <file>."""
+    """Write XLIFF from tuples of source, target, document and position, a <file> a document."""
     first, second = (code.replace("_", "-") for code in langs)
     old = version == "1.2"
     pair = "" if old else f' srcLang="{first}" trgLang="{second}"'

@@ -25,7 +25,7 @@ _BROKEN = zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, Synta
 
 
 def read(path: Path, langs: Langs) -> Iterator[Unit]:
-    """Every visible sheet that has a header, or else the only one that has text."""
+    """Read every visible sheet that has a header, or else the only one that has text."""
     import openpyxl  # slow to load
 
     with plain.opened(path) as stream, warnings.catch_warnings():

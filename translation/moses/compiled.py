@@ -1,4 +1,4 @@
-"""The features of a moses.ini, with each text file compiled once into a memory-mapped cache."""
+"""Loads the features of a moses.ini, compiling each text file once into a memory-mapped cache."""
 
 import fcntl
 import hashlib

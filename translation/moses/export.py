@@ -1,4 +1,4 @@
-"""A model folder in, the text files that real Moses and moses2 load out."""
+"""Exports a model folder as the text files that real Moses and moses2 load."""
 
 import heapq
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _REORDERING_FILE = "reordering-table.gz"
 
 
 def export(stages: Stages, out: Path) -> None:
-    """Paths in moses.ini are relative, so Moses must be started in its folder."""
+    """Write the files to `out`. Paths in moses.ini are relative, so Moses must start there."""
     with folders.new_folder(out) as folder:
         for features, place in zip(stages, (folder, folder / "post-editing"), strict=False):
             place.mkdir(exist_ok=True)
@@ -52,7 +52,7 @@ def _export_stage(features: list[Feature], folder: Path) -> None:
 
 
 def _class_model(features: list[Feature]) -> LanguageModel | None:
-    """With one, each target word is written with its class as a second factor."""
+    """Find the model of word classes, if any. It makes each word's class a second factor."""
     models = (feature.part for feature in features if isinstance(feature.part, LanguageModel))
     return next((model for model in models if model.over_classes), None)
 
@@ -112,7 +112,7 @@ def _write_table(table: PhraseTable, classes: LanguageModel | None, path: Path) 
 
 
 def _write_reordering(tables: list[PhraseTable], path: Path) -> None:
-    """Moses has one reordering table for all. A pair that is in two has the same scores in both."""
+    """Merge the tables' reordering scores into Moses's one file. A shared pair has one set."""
 
     def lines(table: PhraseTable) -> Iterator[tuple[str, str]]:
         for rows, heads in _batches(table, table.bitext.target):

@@ -156,7 +156,7 @@ def _find(name: str, written: str, folder: Path) -> Path:
 
 
 def _check_mapping(lines: list[str], tables: int) -> None:
-    """Each table must be a decoding path of its own."""
+    """Refuse a [mapping] unless each table is a decoding path of its own."""
     steps = [line.split() if len(line.split()) != 2 else ["0", *line.split()] for line in lines]
     paths = {step[0] for step in steps}
     wanted = sorted(["T", str(table)] for table in range(tables))

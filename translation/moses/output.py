@@ -32,7 +32,7 @@ def best_line(results: Results, style: Style) -> str:
 
 
 def listed_values(features: Sequence[Feature], values: Floats) -> dict[str, tuple[float, ...]]:
-    """Moses lists only the features that it can tune."""
+    """Name the values of the features that Moses lists, which are those that it can tune."""
     pairs = zip(features, by_feature(features, values), strict=True)
     return {feature.name: own for feature, own in pairs if feature.kind != Kind.UNKNOWN_PENALTY}
 

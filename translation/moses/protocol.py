@@ -1,4 +1,4 @@
-"""The `translate` method of Moses's XML-RPC server: a request in, a reply in Moses's shapes out."""
+"""Answers the `translate` method of Moses's XML-RPC server, with replies in Moses's shapes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -60,7 +60,7 @@ def translate(cascade: Cascade, style: Style, request: Any) -> dict[str, Any]:
 
 
 def _spelt(value: Any) -> str:
-    """A switch may come as a boolean, a number or a string."""
+    """Spell a switch as lower-case text, since it may come as a boolean, a number or a string."""
     return str(value).lower() if isinstance(value, int | str) else ""
 
 

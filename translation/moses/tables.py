@@ -21,7 +21,7 @@ _MAX_TARGET_LENGTH = 255
 
 
 def read_phrase_table(path: Path, score_count: int, reordering_path: Path | None) -> PhraseTable:
-    """A pair that the reordering table lacks gets reordering scores of 0, as in Moses."""
+    """Read a table. A pair that the reordering table lacks gets scores of 0 there, as in Moses."""
     bitext, scores = _read(path, score_count)
     table = _point_into(bitext)
     reordering = np.zeros((len(table), 2 * ORIENTATIONS), np.float32)
@@ -97,7 +97,7 @@ def _logarithms(path: Path, probabilities: Floats) -> Floats:
 
 
 def _point_into(bitext: Bitext) -> Records:
-    """One pair for each sentence."""
+    """Make a phrase pair that spans each whole sentence pair."""
     source, target, links = bitext
     pairs = np.zeros(len(source), PAIR)
     pairs["source"], pairs["source_length"] = source.starts[:-1], source.lengths

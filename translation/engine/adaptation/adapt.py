@@ -1,4 +1,4 @@
-"""A model and in-domain text in, an adapted model folder out."""
+"""Adapts a model to in-domain text, and writes the result as a new model folder."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from translation.engine.adaptation import layer
 from translation.engine.adaptation.baseline import Baseline
 from translation.engine.adaptation.build_memory import memory_of, thresholds_of, tuned_memory
-from translation.engine.adaptation.components import Materials, usable_examples
+from translation.engine.adaptation.components import AdaptationData, usable_examples
 from translation.engine.adaptation.inputs import Inputs
 from translation.engine.adaptation.jackknife import Tuned, tuned
 from translation.engine.adaptation.recipes import (
@@ -17,7 +17,7 @@ from translation.engine.adaptation.recipes import (
     LEARNING_NOTHING,
     NEEDING_NO_PAIRS,
     TUNED,
-    materials_for,
+    data_for,
 )
 from translation.engine.decoder.features import Feature
 from translation.engine.examples import Example
@@ -54,7 +54,7 @@ def adapt(
     held_out: Sequence[Example] | None = None,
     progress: Progress = silent,
 ) -> None:
-    """If `model` is adapted already, what it was adapted on is used too.
+    """Write the adapted model to `out`. What `model` was adapted on before is used too.
 
     `tune` tunes a recipe that is not tuned by default. `weights_from` names a model whose tuned
     weights and thresholds are to be used again, and nothing is tuned. Given `held_out` examples
@@ -73,9 +73,9 @@ def adapt(
         elif recipe == EBMT:
             made = _lin_ebmt(inputs, open_baseline(model), folder)
         else:
-            materials = _materials(inputs, open_baseline(model), recipe)
-            result = _weighted(materials, recipe, tune, weights_from, progress)
-            made = _decoder(inputs, materials, recipe, result, folder, weights_from)
+            data = _data(inputs, open_baseline(model), recipe)
+            result = _weighted(data, recipe, tune, weights_from, progress)
+            made = _decoder(inputs, data, recipe, result, folder, weights_from)
         progress(made.note)
         inputs._replace(examples=_remembered(inputs, made.examples)).save(folder)
         synthetic = sum(example.synthetic for example in made.examples)
@@ -120,51 +120,51 @@ def _lin_ebmt(inputs: Inputs, baseline: Baseline, folder: Path) -> _Made:
     return _Made(examples, baseline.manifest.stages, "Lin-EBMT translates everything.")
 
 
-def _materials(inputs: Inputs, baseline: Baseline, recipe: str) -> Materials:
+def _data(inputs: Inputs, baseline: Baseline, recipe: str) -> AdaptationData:
     usable = usable_examples(baseline, inputs.examples)
-    materials = Materials(baseline, usable, *inputs[1:])
-    has_prose = len(materials.prose.words) > 0
-    has_source = recipe == "self-training" and materials.source_text
+    data = AdaptationData(baseline, usable, *inputs[1:])
+    has_prose = len(data.prose.words) > 0
+    has_source = recipe == "self-training" and data.source_text
     has_other = has_prose or has_source or _remembered(inputs, usable)
     if not usable and not (has_other and recipe in NEEDING_NO_PAIRS):
         raise _nothing_to_learn(inputs, baseline.manifest)
     if not has_prose and recipe in {"L2", "L3", "atlas", "factored"}:
         raise InputError(f"Recipe {recipe} has no text of enough weight for its language model.")
-    return materials
+    return data
 
 
 def _weighted(
-    materials: Materials, recipe: str, tune: bool, like: Path | None, progress: Progress
+    data: AdaptationData, recipe: str, tune: bool, like: Path | None, progress: Progress
 ) -> Tuned:
     if like:
-        return _with_weights_of(like, BUILDERS[recipe](materials))
+        return _with_weights_of(like, BUILDERS[recipe](data))
     if tune or recipe in TUNED:
-        return tuned(BUILDERS[recipe], materials, progress)
-    return Tuned(BUILDERS[recipe](materials), False, "Not tuned.")
+        return tuned(BUILDERS[recipe], data, progress)
+    return Tuned(BUILDERS[recipe](data), False, "Not tuned.")
 
 
 def _decoder(
     inputs: Inputs,
-    materials: Materials,
+    data: AdaptationData,
     recipe: str,
     result: Tuned,
     folder: Path,
     like: Path | None,
 ) -> _Made:
-    examples, note = _remembered(inputs, materials.examples), result.note
+    examples, note = _remembered(inputs, data.examples), result.note
     if recipe not in LEARNING_NOTHING:
         if like:
-            memory = memory_of(materials.baseline, examples, thresholds_of(like))
+            memory = memory_of(data.baseline, examples, thresholds_of(like))
         else:
-            memory = tuned_memory(materials.baseline, examples, result.folds)
+            memory = tuned_memory(data.baseline, examples, result.folds)
         memory.save(folder)
         note += f" {memory.thresholds.described()}" if result.folds else ""
-    entries = _save(folder, materials_for(recipe, materials), result.stages)
-    return _Made(materials.examples, entries, note, result.changed)
+    entries = _save(folder, data_for(recipe, data), result.stages)
+    return _Made(data.examples, entries, note, result.changed)
 
 
 def _remembered(inputs: Inputs, usable: Sequence[Example]) -> list[Example]:
-    """What people have vouched for is returned as written, even if no phrase can be got from it."""
+    """Pick the examples for the index: the usable ones, and any that people have vouched for."""
     fit = set(usable)
     return [example for example in inputs.examples if example in fit or example.vouched_for]
 
@@ -177,7 +177,7 @@ def _nothing_to_learn(inputs: Inputs, manifest: Manifest) -> InputError:
 
 
 def open_baseline(model: Path) -> Baseline:
-    """A worker that adapts again and again keeps its baselines open."""
+    """Open a model's baseline, or reuse it if this process has it open and it is unchanged."""
     require_decoder(model)
     return _open_baseline(model.resolve(), verify(model))
 
@@ -200,10 +200,10 @@ def _with_weights_of(model: Path, stages: Stages) -> Tuned:
     return Tuned([*stages[:-1], last], True, "It has the weights of an earlier tuning.")
 
 
-def _save(folder: Path, materials: Materials, stages: Stages) -> list[list[FeatureEntry]]:
-    baseline = materials.baseline
-    materials.casing.save(folder / DOMAIN)
-    write_json(folder / DOMAIN / NAMES_FILE, materials.names)
+def _save(folder: Path, data: AdaptationData, stages: Stages) -> list[list[FeatureEntry]]:
+    baseline = data.baseline
+    data.casing.save(folder / DOMAIN)
+    write_json(folder / DOMAIN / NAMES_FILE, data.names)
     shared = zip(baseline.features, baseline.manifest.stages[0], strict=True)
     places = {id(feature.part): entry.folder for feature, entry in shared}
 

@@ -22,7 +22,7 @@ from translation.engine.text.sides import load_morphologies, sides_of
 
 class Baseline:
     def __init__(self, model: Path) -> None:
-        """`model` may itself be adapted: it still holds its baseline."""
+        """Open the baseline inside `model`, which may itself be adapted."""
         self.folder = model / BASELINE
         self.manifest = read_manifest(self.folder)
         self.settings = self.manifest.settings

@@ -1,4 +1,4 @@
-"""The memory that goes in front of an adapted decoder."""
+"""Builds the translation memory that is consulted before an adapted decoder."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from translation.engine.model import Cascade
 
 
 def memory_of(baseline: Baseline, examples: Sequence[Example], thresholds: Thresholds) -> Memory:
-    """Lin-EBMT takes an alignment of its own, so it is made only if it is in use."""
+    """Index the examples. Lin-EBMT needs its own alignment, so it is built only if it is used."""
     index = Index.of(example._replace(draft="") for example in examples)
     lin_ebmt = None if thresholds.lin_ebmt is None else lin_ebmt_of(index, baseline)
     return Memory(index, baseline.manifest.langs[1], False, thresholds, lin_ebmt)

@@ -1,4 +1,4 @@
-"""In-domain text in a baseline's tokens, and the parts that recipes make of it, each made once."""
+"""Tokenises in-domain text, and builds the tables and language models that recipes combine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -53,14 +53,14 @@ def _written(baseline: Baseline, examples: Sequence[Example]) -> tuple[Text, Tex
 
 
 @dataclass(frozen=True)
-class Materials:
+class AdaptationData:
     baseline: Baseline
     examples: Sequence[Example]  # usable ones
     source_text: Sequence[str] = ()  # untranslated sentences, for self-training
     target_text: Sequence[str] = ()  # more text for the language model
     tagged_text: Sequence[str] = ()  # in the target language, for the class model
 
-    def keeping(self, chosen: Flags) -> "Materials":
+    def keeping(self, chosen: Flags) -> "AdaptationData":
         return replace(self, examples=list(compress(self.examples, chosen)))
 
     @lazy
@@ -115,14 +115,14 @@ class Materials:
         return Pipeline(manifest.langs, manifest.settings, self.source_side, casing)
 
     def aligned(self, source: Text, target: Text, guided: bool) -> tuple[Bitext, Flags]:
-        """The pairs that can be aligned, and which they are."""
+        """Align the pairs that are fit for it. Return them, and a flag for each pair given."""
         fit = trainable(source, target, MAX_LENGTH)
         guide = self.baseline.lexicon if guided else None
         return align(source.select(fit), target.select(fit), guide=guide), fit
 
     @lazy
     def guided(self) -> tuple[Bitext, Floats]:
-        """Aligned with the baseline's links as a prior, which is as if in one corpus with it."""
+        """The aligned pairs and their weights. The baseline's links are the aligner's prior."""
         bitext, fit = self.aligned(self.source, self.target, guided=True)
         sizes = np.array([len(units) for units in self._source_units.values()], np.int64)
         starts_word = np.zeros(len(bitext.source.words), bool)
@@ -144,7 +144,7 @@ class Materials:
 
     @lazy
     def interpolated_lm(self) -> LanguageModel:
-        """The mixture's weight is fitted on the last tenth of the in-domain text."""
+        """A mixture of both language models, fitted on the last tenth of the in-domain text."""
         held_out = np.arange(len(self.prose)) >= 0.9 * len(self.prose)
         share = 0.01
         if held_out.any():
@@ -154,7 +154,7 @@ class Materials:
 
     @lazy
     def class_lm(self) -> LanguageModel:
-        """Of the in-domain text. The user's tags take the place of induced classes."""
+        """A model of the in-domain text's word classes: the user's tags, or else induced ones."""
         if not self.tagged_text:
             return factors.class_model(self.prose, self.baseline.classes)
         text, tags = factors.read_tags(self.tagged_text, self.baseline.sides[1])

@@ -1,4 +1,4 @@
-"""A sequence model over word classes, as ATLAS has after Niehues and Waibel (2010)."""
+"""Builds a language model over word classes, as ATLAS does after Niehues and Waibel (2010)."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ def class_model(text: Text, classes: Mapping[str, str]) -> LanguageModel:
 
 
 def read_tags(lines: Sequence[str], side: Side) -> tuple[Text, dict[str, str]]:
-    """Sentences in Moses's word|TAG form, as the model's tokens and each one's commonest tag."""
+    """Read sentences in Moses's word|TAG form, as tokens and each token's commonest tag."""
     sentences, tags = [], defaultdict[str, Counter[str]](Counter)
     for line in lines:
         tokens = []

@@ -1,4 +1,4 @@
-"""What a model was adapted on, which its folder keeps so that adapting it again forgets nothing."""
+"""Stores what a model was adapted on, so that adapting it again forgets nothing."""
 
 from collections.abc import Sequence
 from pathlib import Path

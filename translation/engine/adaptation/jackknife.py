@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.adaptation.components import Materials
+from translation.engine.adaptation.components import AdaptationData
 from translation.engine.adaptation.recipes import Recipe
 from translation.engine.decoder.features import with_weights
 from translation.engine.examples import Example
@@ -23,7 +23,7 @@ _FEW, _RUNS = 6000, 10
 
 
 class Fold(NamedTuple):
-    training: Materials
+    training: AdaptationData
     stages: Stages
     held_out: list[Example]
 
@@ -35,17 +35,17 @@ class Tuned(NamedTuple):
     folds: Sequence[Fold] = ()  # with the final weights
 
 
-def tuned(recipe: Recipe, materials: Materials, progress: Callable[[str], None]) -> Tuned:
-    stages = recipe(materials)
+def tuned(recipe: Recipe, data: AdaptationData, progress: Callable[[str], None]) -> Tuned:
+    stages = recipe(data)
     references: dict[str, list[Keys]] = defaultdict(list)
-    for example, words in zip(materials.examples, materials.target, strict=True):
+    for example, words in zip(data.examples, data.target, strict=True):
         if not example.synthetic:
             references[example.source].append(word_keys(words))
     if len(references) < FEWEST_SENTENCES:
         return Tuned(stages, False, f"Not tuned: that takes {FEWEST_SENTENCES} sentences.")
 
     progress("Building models to tune on")
-    folds = _folds(recipe, materials)
+    folds = _folds(recipe, data)
     systems = [fold.stages[-1] for fold in folds]
     if not systems or any(len(own) != len(stages[-1]) for own in systems):
         return Tuned(stages, False, "Not tuned: the sentences are too much alike to be split.")
@@ -53,7 +53,7 @@ def tuned(recipe: Recipe, materials: Materials, progress: Callable[[str], None])
     sources, sentences = [source for source in references if source in fold_of], []
     for source in sources[:: (len(sources) - 1) // MOST_SENTENCES + 1]:
         tokens = folds[fold_of[source]].training.source_side.tokens(source)
-        tokens = materials.baseline.translate(tokens) if len(stages) > 1 else tokens
+        tokens = data.baseline.translate(tokens) if len(stages) > 1 else tokens
         sentences.append(Sentence(tokens, references[source], fold_of[source]))
 
     weights, before, after = tune(systems, sentences, progress)
@@ -65,17 +65,17 @@ def tuned(recipe: Recipe, materials: Materials, progress: Callable[[str], None])
     return Tuned(stages, True, note, folds)
 
 
-def _folds(recipe: Recipe, materials: Materials) -> list[Fold]:
-    """Synthetic pairs are in no fold, and so train every model."""
-    human = np.array([not example.synthetic for example in materials.examples])
+def _folds(recipe: Recipe, data: AdaptationData) -> list[Fold]:
+    """Build a model without each fold. Synthetic pairs are in no fold, so they train them all."""
+    human = np.array([not example.synthetic for example in data.examples])
     numbers = np.full(len(human), -1)
-    numbers[human] = _fold_numbers(materials.keeping(human).examples)
+    numbers[human] = _fold_numbers(data.keeping(human).examples)
     if (numbers[human] == 0).all():
         return []
 
     def fold(number: int) -> Fold:
-        training = materials.keeping(numbers != number)
-        held_out = materials.keeping(numbers == number).examples
+        training = data.keeping(numbers != number)
+        held_out = data.keeping(numbers == number).examples
         return Fold(training, recipe(training), list(held_out))
 
     with ThreadPoolExecutor(2) as pool:
@@ -83,8 +83,8 @@ def _folds(recipe: Recipe, materials: Materials) -> list[Fold]:
 
 
 def _fold_numbers(examples: Sequence[Example]) -> Ints:
-    """Of many examples, one fold has enough to tune on. It is made of runs from all through them,
-    and the rest get -1."""
+    """Give each example its fold, or -1 for none. Of many examples one fold is enough to tune on,
+    and it is made of runs from all through them."""
     if len(examples) <= _FEW:
         return assign_folds(examples, FOLDS)
     step = max(FOLDS, len(examples) // MOST_SENTENCES + 1)

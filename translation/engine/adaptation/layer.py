@@ -1,4 +1,4 @@
-"""What can be learnt around a system that stays as it is: an example index, and post-editing."""
+"""Builds an example index and post-editing rules around a system that is not retrained."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,8 +33,8 @@ def start(langs: tuple[str, str], out: Path) -> None:
 
 
 def credible(example: Example) -> bool:
-    """There is no lexicon to judge by. But a correction that has no long word in common with the
-    system's translation, where both have many, is about something else."""
+    """Tell whether an example is fit to learn from, where there is no lexicon to judge by. A
+    correction that shares no long word with the system's output, when both have many, is not."""
     if example.weight <= 0 or example.synthetic:
         return False
     ours, theirs = (
@@ -53,7 +53,7 @@ def build(
     like: Path | None,
     held_out: Sequence[Example] | None,
 ) -> str:
-    """`like` is a model whose thresholds are to be used again. Returns how it went."""
+    """Write the layer and describe it. `like` is a model whose thresholds are to be used again."""
     earlier = Hybrid(like) if like else None
     drafted = [example for example in examples if example.draft]
     memory = Memory(Index.of(examples), lang, drafts_stored=True)

@@ -10,7 +10,7 @@ _SHARE, _MOST_WORDS = 0.25, 300_000
 
 
 def most_like(domain: Text, general: Text) -> Text:
-    """By how much likelier each sentence is in the domain than in as much general text."""
+    """Select the general sentences that an in-domain model favours most over a general one."""
     chance = len(domain.words) / len(general.words)
     sampled = np.random.default_rng(0).random(len(general)) < chance
     sampled[0] = True

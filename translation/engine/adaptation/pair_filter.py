@@ -9,7 +9,7 @@ import numpy as np
 
 from translation.engine.alignment.lexicon import ANY, Lexicon
 from translation.engine.corpus import Text
-from translation.engine.kernels.arrays import Flags, Floats, ranges, sums
+from translation.engine.kernels.arrays import Flags, ranges, sums
 from translation.engine.kernels.hashing import phrase_keys
 
 _EXPLAINED = 0.6  # the share of a translation's words that the lexicon is expected to explain
@@ -20,7 +20,7 @@ _COPY_LENGTH = 4  # words; a shorter line may well be a name, which stays as it 
 
 
 def plausible(source: Text, target: Text, lexicon: Lexicon) -> Flags:
-    """For sentences that are not empty."""
+    """Flag the pairs that may be translations. No sentence may be empty."""
     keys = source.vocabulary.keys[source.words], target.vocabulary.keys[target.words]
     widths = np.repeat(target.lengths, source.lengths)
     cells = (
@@ -38,23 +38,19 @@ def plausible(source: Text, target: Text, lexicon: Lexicon) -> Flags:
         nats = np.minimum(np.log(_EXPLAINED * ratio + 1 - _EXPLAINED), _MOST_PER_WORD)
         copied = (sums(cells[side], copies) > 0) & (totals[side] < _MIN_COUNT)
         counted = _are_words(text) & (copied | (totals[side] >= _MIN_COUNT))
-        evidence += _per_sentence(text, np.where(copied, _MOST_PER_WORD, nats) * counted)
-        witnesses += _per_sentence(text, counted)
+        evidence += text.per_sentence(np.where(copied, _MOST_PER_WORD, nats) * counted)
+        witnesses += text.per_sentence(counted)
     return (evidence >= _LEAST_EVIDENCE) | (evidence >= _LEAST_PER_WORD * witnesses)
 
 
 def untranslated(source: Text, target: Text) -> Flags:
-    """Which targets are a mere copy of their source. Takes folded words."""
+    """Flag the targets that merely copy their source. The words must be case-folded."""
     ours, theirs = (
         phrase_keys(t.vocabulary.keys, t.words, t.starts[:-1], t.lengths) for t in (source, target)
     )
-    copied: Flags = (ours == theirs) & (_per_sentence(source, _are_words(source)) >= _COPY_LENGTH)
+    copied: Flags = (ours == theirs) & (source.per_sentence(_are_words(source)) >= _COPY_LENGTH)
     return copied
 
 
 def _are_words(text: Text) -> Flags:
     return np.array([word.isalnum() for word in text.vocabulary.spellings], bool)[text.words]
-
-
-def _per_sentence(text: Text, values: Floats | Flags) -> Floats:
-    return sums(np.repeat(np.arange(len(text)), text.lengths), values, len(text))

@@ -1,4 +1,4 @@
-"""Each recipe as a function from Materials to the stages of a model."""
+"""Defines each recipe as a function from AdaptationData to the stages of a model."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from translation.engine.adaptation.components import Materials
+from translation.engine.adaptation.components import AdaptationData
 from translation.engine.adaptation.self_training import self_trained_table
 from translation.engine.decoder.features import Feature, Kind
 from translation.engine.lm.automaton import LanguageModel
 from translation.engine.model import Stages
 from translation.engine.phrases.table import PhraseTable
 
-Recipe = Callable[[Materials], Stages]
+Recipe = Callable[[AdaptationData], Stages]
 _Parts = list[tuple[LanguageModel | PhraseTable, float]]  # with shares of the baseline's weights
 
 # Before tuning, with this many words in-domain language models get half of their full share.
@@ -23,10 +23,10 @@ _CLASS_WEIGHT, _CLASS_BONUS = 0.12, 0.25
 _OVERLAY_WEIGHTS = 0.8, 0.3  # of the overlay table's two extra scores
 
 
-def _stage(materials: Materials, lms: _Parts, tables: _Parts) -> list[Feature]:
-    """The baseline's features, with these parts in place of its own."""
+def _stage(data: AdaptationData, lms: _Parts, tables: _Parts) -> list[Feature]:
+    """Copy the baseline's features, with these language models and tables in place of its own."""
     features = []
-    for feature in materials.baseline.features:
+    for feature in data.baseline.features:
         if feature.part is None:
             features.append(feature)
             continue
@@ -38,52 +38,52 @@ def _stage(materials: Materials, lms: _Parts, tables: _Parts) -> list[Feature]:
     return features
 
 
-def _single(materials: Materials, lm: LanguageModel, table: PhraseTable | None = None) -> Stages:
-    return [_stage(materials, [(lm, 1)], [(table or materials.baseline.table, 1)])]
+def _single(data: AdaptationData, lm: LanguageModel, table: PhraseTable | None = None) -> Stages:
+    return [_stage(data, [(lm, 1)], [(table or data.baseline.table, 1)])]
 
 
-def _two_tables(materials: Materials, lm: LanguageModel, table: PhraseTable) -> Stages:
-    return [_stage(materials, [(lm, 1)], [(materials.baseline.table, 0.75), (table, 0.25)])]
+def _two_tables(data: AdaptationData, lm: LanguageModel, table: PhraseTable) -> Stages:
+    return [_stage(data, [(lm, 1)], [(data.baseline.table, 0.75), (table, 0.25)])]
 
 
-def _post_editing(materials: Materials, lm: LanguageModel) -> Stages:
-    return [materials.baseline.features, *_single(materials, lm, materials.post_editing_table)]
+def _post_editing(data: AdaptationData, lm: LanguageModel) -> Stages:
+    return [data.baseline.features, *_single(data, lm, data.post_editing_table)]
 
 
-def _cautious(materials: Materials) -> Stages:
-    baseline, words = materials.baseline, len(materials.prose.words)
+def _cautious(data: AdaptationData) -> Stages:
+    baseline, words = data.baseline, len(data.prose.words)
     trust = words / (words + _HALF_TRUST_WORDS)
     lms: _Parts = [(baseline.lm, 1 - 0.6 * trust)]
     tables: _Parts = [(baseline.table, 1)]
     with ThreadPoolExecutor(1) as pool:  # a volunteer may be waiting for this
-        overlay = pool.submit(lambda: materials.overlay_table) if materials.examples else None
+        overlay = pool.submit(lambda: data.overlay_table) if data.examples else None
         if words:
-            lms += [(materials.lm, 0.3 * trust), (materials.selected_lm, 0.3 * trust)]
+            lms += [(data.lm, 0.3 * trust), (data.selected_lm, 0.3 * trust)]
         if overlay:
             tables.append((overlay.result(), 1))
-    return [_longer(_stage(materials, lms, tables), _WORD_BONUS * trust)]
+    return [_longer(_stage(data, lms, tables), _WORD_BONUS * trust)]
 
 
 def _longer(features: list[Feature], bonus: float) -> list[Feature]:
-    """Each further language model makes a word dearer, which would shorten the output."""
+    """Add a bonus for each word, since a further language model would shorten the output."""
     return [
         replace(f, weights=(f.weights[0] - bonus,)) if f.kind == Kind.WORD_PENALTY else f
         for f in features
     ]
 
 
-def _factored(materials: Materials) -> Stages:
-    (features,) = _cautious(materials)
-    classes = Feature(Kind.LANGUAGE_MODEL, "ClassLM0", (_CLASS_WEIGHT,), materials.class_lm)
+def _factored(data: AdaptationData) -> Stages:
+    (features,) = _cautious(data)
+    classes = Feature(Kind.LANGUAGE_MODEL, "ClassLM0", (_CLASS_WEIGHT,), data.class_lm)
     return [[*_longer(features, _CLASS_BONUS), classes]]
 
 
-def _self_training(materials: Materials) -> Stages:
-    (features,) = _cautious(materials)
-    table = self_trained_table(materials, features)
+def _self_training(data: AdaptationData) -> Stages:
+    (features,) = _cautious(data)
+    table = self_trained_table(data, features)
     if table is None:
         return [features]
-    first = materials.baseline.feature(Kind.TABLE)
+    first = data.baseline.feature(Kind.TABLE)
     number = sum(feature.kind == Kind.TABLE for feature in features)
     # Probabilities from so little text are high, so they count for more against a pair.
     weights = tuple((2 * np.array(first.weights)).tolist())
@@ -120,5 +120,5 @@ NEEDING_NO_PAIRS = frozenset({"auto", "cautious", "self-training", "L1", "L2", "
 LEARNING_NOTHING = frozenset({"B1", "B2", "B3"})
 
 
-def materials_for(recipe: str, materials: Materials) -> Materials:
-    return Materials(materials.baseline, []) if recipe in LEARNING_NOTHING else materials
+def data_for(recipe: str, data: AdaptationData) -> AdaptationData:
+    return AdaptationData(data.baseline, []) if recipe in LEARNING_NOTHING else data

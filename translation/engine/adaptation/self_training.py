@@ -1,9 +1,9 @@
-"""Untranslated in-domain sentences in, a table of the system's own surest translations out
-(Ueffing et al. 2007)."""
+"""Builds a phrase table from the system's own surest translations of in-domain sentences (Ueffing
+et al. 2007)."""
 
 import numpy as np
 
-from translation.engine.adaptation.components import Materials
+from translation.engine.adaptation.components import AdaptationData
 from translation.engine.adaptation.tables import separate_table
 from translation.engine.corpus import Text
 from translation.engine.decoder.decoder import Decoder
@@ -15,10 +15,10 @@ _MOST_SENTENCES = 5000
 _KEPT_SHARE = 0.5
 
 
-def self_trained_table(materials: Materials, features: list[Feature]) -> PhraseTable | None:
-    longest = materials.baseline.settings.max_length
-    lines = materials.source_text[:: len(materials.source_text) // _MOST_SENTENCES + 1]
-    sources = [t for t in map(materials.source_side.tokens, lines) if 0 < len(t) <= longest]
+def self_trained_table(data: AdaptationData, features: list[Feature]) -> PhraseTable | None:
+    longest = data.baseline.settings.max_length
+    lines = data.source_text[:: len(data.source_text) // _MOST_SENTENCES + 1]
+    sources = [t for t in map(data.source_side.tokens, lines) if 0 < len(t) <= longest]
     decoder, scored = Decoder(features), []
     for tokens in sources:
         results = decoder.decode(tokens)
@@ -30,8 +30,8 @@ def self_trained_table(materials: Materials, features: list[Feature]) -> PhraseT
     if not scored:
         return None
     _, source, target = zip(*sorted(scored)[int(len(scored) * (1 - _KEPT_SHARE)) :], strict=True)
-    bitext, fit = materials.aligned(Text.of(source), Text.of(target), guided=True)
-    table = separate_table(materials.baseline, bitext, np.ones(fit.sum()), alone=False)
-    if materials.examples:
-        table = table.with_reordering_of(materials.overlay_table)
+    bitext, fit = data.aligned(Text.of(source), Text.of(target), guided=True)
+    table = separate_table(data.baseline, bitext, np.ones(fit.sum()), alone=False)
+    if data.examples:
+        table = table.with_reordering_of(data.overlay_table)
     return table

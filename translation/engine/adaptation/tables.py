@@ -25,8 +25,8 @@ _PART_SIZE = 1_000_000  # pairs
 
 
 def separate_table(baseline: Baseline, bitext: Bitext, weights: Floats, alone: bool) -> PhraseTable:
-    """Scored on the in-domain pairs only. Beside the baseline's table it takes its reordering
-    scores from there, as the thesis does; `alone`, it has its own."""
+    """Build a table that is scored on the in-domain pairs only. It takes its reordering scores from
+    the baseline's table, as the thesis does, unless it is to be used `alone`."""
     scorer = Scorer(bitext, Lexicon.of(bitext), baseline.settings.plain)
     counts = scorer.sound(Extractor(bitext, weights).count())
     own = counts.pairs["count"]
@@ -42,7 +42,7 @@ def separate_table(baseline: Baseline, bitext: Bitext, weights: Floats, alone: b
 
 
 def overlay_table(baseline: Baseline, bitext: Bitext, weights: Floats) -> PhraseTable:
-    """The in-domain pairs, scored as if the two corpora were one, which takes only a look-up.
+    """Build a table of the in-domain pairs, scored as if the two corpora were one.
 
     Two more scores say how sure the in-domain text is: whether it holds the pair with full weight,
     and the pair's share of its source phrase there.
@@ -65,7 +65,7 @@ def overlay_table(baseline: Baseline, bitext: Bitext, weights: Floats) -> Phrase
 
 
 def _in_baseline(table: PhraseTable, counts: PairCounts) -> tuple[Ints, Ints, Floats]:
-    """The pairs that the table has too, its rows for them, and its count of each source phrase."""
+    """Find the pairs that the table has too, their rows in it, and its source phrase counts."""
     sources, source_ids = np.unique(counts.source_keys, return_inverse=True)
     first, sizes = table.rows_of(sources)
     rows = ranges(first, sizes)
@@ -77,7 +77,7 @@ def _in_baseline(table: PhraseTable, counts: PairCounts) -> tuple[Ints, Ints, Fl
 
 
 def concatenated_table(baseline: Baseline, bitext: Bitext, weights: Floats) -> PhraseTable:
-    """The table that training on both corpora would give, from the baseline's stored counts."""
+    """Build the table that training on both corpora would give, from the baseline's counts."""
     old, joint = baseline.table, baseline.table.bitext.followed_by(bitext)
     start = len(old.bitext.source.words)
     extractor = Extractor(joint, np.append(np.ones(len(old.bitext.source)), weights))

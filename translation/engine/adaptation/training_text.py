@@ -1,4 +1,4 @@
-"""What a model was trained on, to ask whether it has seen a sentence or a word."""
+"""Tells whether a model has seen a sentence or a word in training."""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -16,7 +16,7 @@ from translation.engine.text.sides import BOUND
 
 
 class _Side:
-    """Sentences are compared by their letters and digits, which tokens and morphs leave alone."""
+    """One language's sentences, compared by letters and digits so that tokenising is ignored."""
 
     def __init__(self, text: Text) -> None:
         self._text = text
@@ -40,7 +40,7 @@ class _Side:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """With their morphs joined again."""
+        """The text's whole words, with their morphs joined again."""
         bound = [each.startswith(BOUND) for each in self._text.vocabulary.spellings]
         if not any(bound):
             return frozenset(self._spellings)
@@ -51,7 +51,7 @@ class _Side:
 
 
 def _checksum(letters: str) -> int:
-    """A sum over the letters, so that a sentence's is the sum of its tokens'."""
+    """Sum over the letters, so that a sentence's checksum is the sum of its tokens'."""
     return sum(ord(letter) ** 3 % 1_000_003 for letter in letters)
 
 

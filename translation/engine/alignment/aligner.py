@@ -1,4 +1,4 @@
-"""Parallel text in, a word-aligned Bitext out: both directions at once, then symmetrised."""
+"""Aligns the words of parallel text in both directions at once, and symmetrises the links."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -99,7 +99,7 @@ def _number_word_pairs(source: Text, target: Text, cell_starts: Ints) -> tuple[I
     Returns the id of every cell, the target word of every id, and each source word's first id.
     """
     tokens = np.argsort(source.words, kind="stable")
-    sentences = np.repeat(np.arange(len(source), dtype=np.int32), source.lengths)[tokens]
+    sentences = source.sentence_numbers[tokens]
     rows = cell_starts[sentences] + (tokens - source.starts[sentences]) * target.lengths[sentences]
     cells = np.empty(cell_starts[-1], np.uint32)
     partners = np.empty(cell_starts[-1], np.int32)  # only the pages that are used take memory

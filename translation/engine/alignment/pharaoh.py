@@ -12,7 +12,7 @@ _LINE = re.compile(r"\s*(?:[0-9]{1,6}-[0-9]{1,6}(?:\s+|$))*")
 
 
 def link_numbers(line: str) -> list[int] | None:
-    """The numbers of a line, source and target in turn, or None if it is no alignment."""
+    """Read a line's numbers, source and target in turn. Return None if it is no alignment."""
     return list(map(int, line.replace("-", " ").split())) if _LINE.fullmatch(line) else None
 
 

@@ -65,7 +65,7 @@ def blank_counts(pair_count: int, given: Text, emitted: Text) -> Counts:
 
 
 def sample(direction: Direction, prior: Counts, chains: int, sweeps: int, seed: int) -> Ints:
-    """For each emitted token, the place in its sentence of the word it links to, or UNLINKED."""
+    """Align each emitted token: return the place of its given word in the sentence, or UNLINKED."""
     random = np.random.default_rng(seed)
     warm_up, voting = max(2, sweeps // 4), min(12, max(5, sweeps // 2))
     stages = [_LEXICON] * warm_up + [_JUMPS] * warm_up + [_FERTILITY] * sweeps

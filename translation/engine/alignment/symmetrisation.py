@@ -1,4 +1,4 @@
-"""Two one-way alignments in, one many-to-many alignment out: grow-diag-final-and."""
+"""Merges two one-way alignments into a many-to-many one, by grow-diag-final-and."""
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def _symmetrise(
 
 @inline
 def _add_from_union(forward: Ints, backward: Ints, grid: Flags, linked: Flags, grow: bool) -> bool:
-    """Growing takes neighbouring links with a free word; the final step, links with two."""
+    """Add one-way links: with `grow`, neighbours with a free word, or else any with two."""
     added = False
     for candidate in range(len(forward) + len(backward)):
         if candidate < len(forward):

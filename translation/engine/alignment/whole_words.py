@@ -11,7 +11,7 @@ from translation.engine.kernels.arrays import Flags, offsets, ranges
 
 
 def link_leading_morphs(bitext: Bitext, starts_word: Flags) -> Bitext:
-    """An unlinked source morph takes the links of the next linked one in its word. Endings after
+    """Give each unlinked source morph the links of the next linked one in its word. Endings after
     the last link stay free, so that a stem is learnt for its other forms too."""
     links, size = bitext.links, len(starts_word)
     degrees = np.bincount(links[:, 0], minlength=size)

@@ -1,4 +1,4 @@
-"""Text in, hashed runs of five letters out.
+"""Turns text into hashed runs of five letters, which are the domain classifier's features.
 
 Spaces and punctuation are dropped first. That needs no tokeniser, suits languages that are written
 without spaces, and makes a baseline's text count the same however its words were split into morphs.
@@ -7,11 +7,10 @@ without spaces, and makes a baseline's text count the same however its words wer
 import html
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from translation.engine.kernels.arrays import Ints, spellings
 from translation.engine.storage import folders
@@ -24,7 +23,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def grams(sentences: Iterable[str]) -> Ints:
-    """None reaches from one sentence into the next."""
+    """Hash every run of five letters. No run reaches from one sentence into the next."""
     text = "\0".join(f"^{_IGNORED.sub('', each.casefold())}$" for each in sentences)
     letters = np.frombuffer(_NUMBER.sub("0", text).encode("utf-32-le"), np.uint32)
     count = max(0, len(letters) - ORDER + 1)
@@ -33,14 +32,6 @@ def grams(sentences: Iterable[str]) -> Ints:
         keys = (keys + letters[start : start + count]) * _MIXER
         whole &= letters[start : start + count] != 0
     return (keys[whole] >> np.uint64(32)).astype(np.uint32)
-
-
-def look_up(keys: Ints, values: NDArray[Any], wanted: Ints, default: float) -> NDArray[Any]:
-    """`keys` are sorted."""
-    if not len(keys):
-        return np.full(len(wanted), default)
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[places] == wanted, values[places], default)
 
 
 class Counts(NamedTuple):

@@ -1,4 +1,4 @@
-"""A domain's sentences in, its profile out; and the choice among profiles.
+"""Learns a profile from a domain's sentences, and chooses the profile that fits a text.
 
 A profile says how much likelier each run of letters is in the domain than in general text. Each is
 made without the others, so one project's new text changes no other's profile.
@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from translation.engine.classifier.grams import Counts, grams, look_up
-from translation.engine.kernels.arrays import Floats, Ints
+from translation.engine.classifier.grams import Counts, grams
+from translation.engine.kernels.arrays import Floats, Ints, look_up
 
 DISCOUNT = 0.9  # taken from each count, and given to general text
 MOST_GRAMS = 100_000
@@ -43,10 +43,10 @@ class Profile(NamedTuple):
 
 
 def learn(sentences: Sequence[str], general: Counts) -> Profile:
-    """The bar is at even odds, or lower if the domain's own new text would often fail that.
+    """Learn a domain's profile, with the bar that a text's score must pass to belong to it.
 
-    That is so where the general text is much like the domain's. Without general text the odds
-    mean nothing, and the domain's own text alone sets the bar.
+    The bar is at even odds, or lower if the domain's own new text would often fail that, as it does
+    where general text is much like it. Without general text, its own text alone sets the bar.
     """
     whole, scores = _Estimate.of(sentences, general), _cross_validated(sentences, general)
     if len(scores[SHARES[0]]) < FOLDS:
@@ -71,14 +71,14 @@ class _Estimate(NamedTuple):
         return cls(keys[kept], (counts[kept] - DISCOUNT) / max(1, counts.sum()), usual)
 
     def mixed(self, share: float) -> Profile:
-        """Interpolated with general text, which also gets all that was discounted."""
+        """Make a profile of this estimate mixed with general text, which gets the discounts too."""
         rest = 1 - share * self.own.sum()
         weights = np.log(share * self.own / self.usual + rest)
         return Profile(self.keys, weights.astype(np.float32), float(np.log(rest)))
 
 
 def _cross_validated(sentences: Sequence[str], general: Counts) -> dict[float, list[float]]:
-    """Passages' scores, by share. Folds are runs of neighbours, which often share a document."""
+    """Score held-out passages at each share. Folds are runs, since neighbours share a document."""
     scores: dict[float, list[float]] = {share: [] for share in SHARES}
     for fold in range(FOLDS):
         start, end = (len(sentences) * each // FOLDS for each in (fold, fold + 1))

@@ -1,4 +1,4 @@
-"""Tokens in, their best translations out. One Decoder serves any number of threads."""
+"""Finds the best translations of a list of tokens. One Decoder serves any number of threads."""
 
 import math
 import mmap
@@ -34,8 +34,8 @@ _LM_GROUP = 4  # kernels are compiled for this many language models, and then fo
 
 @dataclass(frozen=True)
 class Search:
-    """How hard to look. Beam and slack are in units of the language models' total weight, so that
-    they mean the same whatever the scale of the weights."""
+    """The limits of the search. Beam and slack are in units of the language models' total weight,
+    so that they mean the same whatever the scale of the weights."""
 
     stack_size: int = 100
     beam: float = 9.0
@@ -46,7 +46,7 @@ class Search:
     drop_unknown: bool = False
 
     def with_stack_size(self, size: int) -> "Search":
-        """Larger stacks are of use only with a wider beam, so that grows too."""
+        """Change the stack size, and widen the beam with it, or larger stacks would stay empty."""
         wider = max(0.0, math.log(size / self.stack_size))
         return replace(self, stack_size=size, beam=self.beam + 2 * wider, slack=self.slack + wider)
 
@@ -84,7 +84,7 @@ class Decoder:
         self._list_limits = self._limits._replace(beam=wide, lattice=True)
 
     def decode(self, tokens: Sequence[str], count: int = 1, distinct: bool = False) -> Results:
-        """Up to `count` derivations, and with `distinct` only the best of each wording."""
+        """Find up to `count` derivations, and with `distinct` only the best of each wording."""
         if len(tokens) > MAX_TOKENS:
             raise InputError(
                 f"The sentence has {len(tokens):,} tokens; the limit is {MAX_TOKENS:,}."

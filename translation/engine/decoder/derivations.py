@@ -1,4 +1,4 @@
-"""Filled stacks in, the best derivations out, with their words and feature values.
+"""Reads the best derivations out of the filled stacks, with their words and feature values.
 
 The search runs backwards from the complete hypothesis. Every hypothesis knows the best way to
 reach it, so a partial path's final score is known exactly, and paths finish best first.
@@ -52,7 +52,7 @@ def new_paths(count: int, length: int) -> Paths:
 def best_paths(
     options: Options, stacks: Stacks, distinct: bool, frontier: Frontier, paths: Paths
 ) -> int:
-    """Returns how many paths were found, or NONE if the frontier had no room."""
+    """Fill in `paths`. Return how many were found, or NONE if the frontier had no room."""
     hypotheses, tails = stacks.hypotheses, frontier.tails
     winner = stacks.heaps[len(stacks.heaps) - 1, 0].hypothesis
     score, words, rest, orientation = hypotheses[winner].score, EMPTY_PHRASE, NONE, NONE

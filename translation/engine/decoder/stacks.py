@@ -59,18 +59,18 @@ def offer(stacks: Stacks, stack: int, new: int, total: float, beam: float, latti
     hypothesis, capacity = stacks.hypotheses[new], stacks.heaps.shape[1]
     bucket = (hypothesis.key >> np.uint64(32)) & np.uint64(stacks.buckets.shape[1] - 1)
     hypothesis.alternative = place = NONE
-    rival = hypothesis.neighbour = stacks.buckets[stack, bucket]
-    while rival != NONE:
-        other = stacks.hypotheses[rival]
+    peer = hypothesis.neighbour = stacks.buckets[stack, bucket]
+    while peer != NONE:
+        other = stacks.hypotheses[peer]
         if other.key == hypothesis.key and other.place != NONE:
             if _dominates(other, hypothesis):
                 if lattice:
                     hypothesis.alternative, other.alternative = other.alternative, new
                 return lattice
             if _dominates(hypothesis, other):
-                hypothesis.alternative, place = rival, other.place
+                hypothesis.alternative, place = peer, other.place
                 break
-        rival = other.neighbour
+        peer = other.neighbour
 
     stacks.buckets[stack, bucket] = new
     if place == NONE and stacks.sizes[stack] < capacity:

@@ -1,4 +1,4 @@
-"""Translations in, their scores, bootstrap distributions and significance tests out."""
+"""Scores each recipe's translations, bootstraps the scores, and tests their differences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ def analyse(sentences: Sentences, testing: Outputs, training: Outputs, seed: int
 
 
 def _statistics(metric: Metric, sentences: Sentences, outputs: Outputs) -> dict[str, Floats]:
-    """Recipes often agree on a sentence, and TER is slow, so each wording is scored once."""
+    """Compute each recipe's sentence statistics. TER is slow, so each wording is scored once."""
     ids: dict[tuple[int, str], int] = {}
     places = {
         recipe: [ids.setdefault(numbered, len(ids)) for numbered in enumerate(lines)]

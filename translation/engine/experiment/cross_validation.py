@@ -1,4 +1,4 @@
-"""Examples and recipes in, each recipe's translations of sentences that it never saw out."""
+"""Translates each sentence with every recipe, by a model that never saw that sentence."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.adaptation.adapt import open_baseline
-from translation.engine.adaptation.components import Materials, usable_examples
+from translation.engine.adaptation.components import AdaptationData, usable_examples
 from translation.engine.adaptation.jackknife import tuned
-from translation.engine.adaptation.recipes import BUILDERS, TUNED, materials_for
+from translation.engine.adaptation.recipes import BUILDERS, TUNED, data_for
 from translation.engine.examples import Example
 from translation.engine.experiment.parts import Outputs, Part, Spread
 from translation.engine.kernels.arrays import Flags, Ints
@@ -39,7 +39,7 @@ class CrossValidation:
     ) -> None:
         baseline = open_baseline(model)
         examples = usable_examples(baseline, examples)
-        self.materials, self._seed, self._tune = Materials(baseline, examples), seed, tune
+        self.data, self._seed, self._tune = AdaptationData(baseline, examples), seed, tune
         self._folds = assign_folds(examples, folds, seed) if examples else np.zeros(0, np.int64)
         if len(np.unique(self._folds)) < folds:
             raise InputError(
@@ -57,7 +57,7 @@ class CrossValidation:
         self.fold_count = folds
 
     def run(self, recipes: Sequence[str], spread: Spread) -> tuple[Outputs, Outputs]:
-        """Translations by models that never saw the sentence, and by one that saw them all."""
+        """Translate each sentence by models that never saw it, and by models that saw them all."""
         testing: Outputs = {recipe: [""] * len(self.sentences.sources) for recipe in recipes}
         *folds, training = spread([Part(recipes, fold) for fold in (*range(self.fold_count), None)])
         for fold, outputs in enumerate(folds):
@@ -70,8 +70,8 @@ class CrossValidation:
     def learning_curve(
         self, recipe: str, tested: Outputs, spread: Spread
     ) -> list[tuple[int, list[str]]]:
-        """For nested random shares of the training pairs: their mean number in a fold, and the
-        translations of the sentences of the first folds, fold by fold."""
+        """Train on nested random shares of the pairs. For each share, return the mean number of
+        pairs in a fold, and the translations of the first folds' sentences, fold by fold."""
         folds = range(min(CURVE_FOLDS, self.fold_count))
         *smaller, whole = ([Part([recipe], f, share) for f in folds] for share in _CURVE_SHARES)
         smaller = [parts for parts in smaller if all(self._training(p).any() for p in parts)]
@@ -105,15 +105,15 @@ class CrossValidation:
         placed = zip(self.sentences.sources, self.sentences.folds.tolist(), strict=True)
         sources = [source for source, fold in placed if part.fold in (fold, None)]
         # Self-training reads the very sentences that are to be translated, but no reference.
-        materials = replace(self.materials.keeping(self._training(part)), source_text=sources)
+        data = replace(self.data.keeping(self._training(part)), source_text=sources)
         outputs = {}
         for recipe in part.recipes:
             progress(f"{part} is at recipe {recipe}")
             if self._tune or recipe in TUNED:
-                stages = tuned(BUILDERS[recipe], materials, silent).stages
+                stages = tuned(BUILDERS[recipe], data, silent).stages
             else:
-                stages = BUILDERS[recipe](materials)
-            pipeline = materials_for(recipe, materials).pipeline
+                stages = BUILDERS[recipe](data)
+            pipeline = data_for(recipe, data).pipeline
             decode = Cascade(stages).decode
             outputs[recipe] = [pipeline.translate(source, decode).text for source in sources]
         return outputs

@@ -1,4 +1,4 @@
-"""The pieces of an experiment's work, which need nothing from each other and so can be spread."""
+"""Divides an experiment into independent parts, which threads or workers can share."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Results in, a folder with report.html, its charts and each table as CSV and LaTeX out."""
+"""Writes an experiment's report.html, with its charts and each table as CSV and LaTeX."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

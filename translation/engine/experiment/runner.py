@@ -1,4 +1,4 @@
-"""A model, examples and recipes in, a report folder out."""
+"""Runs an experiment: cross-validates recipes on a model and examples, and writes the report."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -28,7 +28,7 @@ def run_experiment(
     progress: Progress = silent,
     spread: Spread | None = None,
 ) -> None:
-    """Recipes are compared with B2, or if that is not among them with the first.
+    """Write a report to `out` that compares the recipes with B2, or else with the first.
 
     `spread` has the parts done elsewhere, by `CrossValidation.translate`.
     """
@@ -41,7 +41,7 @@ def run_experiment(
         )
     with folders.new_folder(out) as folder:
         validation = CrossValidation(model, examples, folds, seed, tune)
-        baseline, usable = validation.materials.baseline, validation.materials.examples
+        baseline, usable = validation.data.baseline, validation.data.examples
         spread = spread or partial(validation.on_threads, progress=progress)
         sentences = validation.sentences
         progress(f"Running {len(recipes)} recipes in {folds} folds of {len(usable):,} pairs")

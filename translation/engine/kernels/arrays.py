@@ -44,6 +44,14 @@ def heaviest(groups: NDArray[Any], weights: NDArray[Any]) -> Ints:
     return order[run_starts(groups[order])]
 
 
+def look_up(keys: Ints, values: NDArray[Any], wanted: Ints, default: float) -> NDArray[Any]:
+    """Find the value of each wanted key among sorted keys, or else the default."""
+    if not len(keys):
+        return np.full(len(wanted), default)
+    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[places] == wanted, values[places], default)
+
+
 def spellings(letters: Ints) -> list[str]:
     """The words of a stored vocabulary, which is UTF-8 with a space after each."""
     return letters.tobytes().decode().split(" ")[:-1]

@@ -38,7 +38,7 @@ def new_table(dtype: np.dtype[Any], entries: int, load: float = 0.6) -> Records:
 
 @inline
 def find(table: Records, key: Any) -> int:
-    """The slot that holds `key`, or else the empty slot where it belongs."""
+    """Find the slot that holds `key`, or else the empty slot where it belongs."""
     slot = as_int(((key * _MULTIPLIER) >> _HALF) * np.uint64(len(table)) >> _HALF)
     while table[slot].key != key and table[slot].key != 0:
         slot += 1

@@ -1,4 +1,4 @@
-"""Text in, a class for each word out, by the exchange algorithm (Kneser and Ney 1993).
+"""Clusters the words of a text into classes, by the exchange algorithm (Kneser and Ney 1993).
 
 Each word in turn moves to the class under which the text's class bigrams are likeliest.
 """
@@ -36,7 +36,7 @@ class _State(NamedTuple):
 
 
 def induce(text: Text, count: int = CLASSES) -> dict[str, str]:
-    """Words seen once are left out."""
+    """Name the class of each word. Words seen only once are left out."""
     size = len(text.vocabulary)
     stream = np.insert(text.words.astype(np.int64), text.starts, size)  # the last id is a boundary
     pairs, counts = np.unique(stream[:-1] << 32 | stream[1:], return_counts=True)
@@ -100,7 +100,7 @@ def _shift(s: _State, own: int, frequency: int, repeats: int, sign: int) -> None
 
 @inline
 def _growth(s: _State, count: int, added: int) -> float:
-    """Of x log x, the form of every term of the likelihood."""
+    """Compute how much x log x grows, which is the form of every term of the likelihood."""
     total = count + added
     if total < _TABLED:
         return float(s.x_log_x[total] - s.x_log_x[count])

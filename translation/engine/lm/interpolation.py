@@ -1,4 +1,4 @@
-"""Two Kneser-Ney models in, their linear mixture out, as one back-off model that Moses can load."""
+"""Mixes two Kneser-Ney models linearly into one back-off model that Moses can load."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _EM_STEPS = 50
 
 
 def fit_share(first: LanguageModel, second: LanguageModel, held_out: Text) -> float:
-    """The second model's share of the mixture under which the text is likeliest, by EM."""
+    """Find by EM the second model's share of the mixture under which the text is likeliest."""
     chances = []
     for lm in (first, second):
         known = np.insert(
@@ -26,7 +26,7 @@ def fit_share(first: LanguageModel, second: LanguageModel, held_out: Text) -> fl
 
 
 def interpolate(first: NGrams, second: NGrams, share: float) -> NGrams:
-    """Exact for each n-gram that either model has; the rest back off, as in SRILM's -mix-lm."""
+    """Mix two models: exactly for the n-grams of either, and by back-off for the rest, as SRILM."""
     vocabulary, second_ids = first.vocabulary.joined(second.vocabulary)
     size = len(vocabulary)
     models = _Member(first, np.arange(len(first.vocabulary))), _Member(second, second_ids)

@@ -1,4 +1,4 @@
-"""Text in, an interpolated modified Kneser-Ney model out.
+"""Estimates an interpolated modified Kneser-Ney language model from text.
 
 The equations are those of Chen and Goodman (1998). Sentence markers and the unknown word are
 treated as in KenLM's lmplz, whose models these equal.
@@ -87,7 +87,7 @@ def _adjusted_counts(level: _Order, longer: _Order | None) -> Ints:
 
 
 def _discounts(counts: Ints) -> Floats:
-    """Chen and Goodman's equation 26."""
+    """Estimate the discounts by Chen and Goodman's equation 26."""
     n = np.bincount(np.minimum(counts, 5), minlength=6)
     if not n[1:4].all():
         return FALLBACK_DISCOUNTS

@@ -94,7 +94,7 @@ def _reaches(similarity: float, threshold: float | None) -> bool:
 
 
 class Hybrid:
-    """What a model folder has besides its decoder. A baseline has nothing."""
+    """A model folder's translation memory and post-editor. A baseline has neither."""
 
     def __init__(self, model: Path) -> None:
         lang = read_manifest(model).langs[1]

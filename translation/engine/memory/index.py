@@ -30,20 +30,20 @@ class Match(NamedTuple):
 
 
 def prevailing(examples: Iterable[Example]) -> list[Example]:
-    """For each source, the wording with the most weight and votes, and among equals the latest."""
+    """Pick each source's translation with the most weight and votes, and of equals the latest."""
     standings: dict[str, dict[str, float]] = defaultdict(dict)
     drafts = {}
     for example in examples:
         source, target = normalise(example.source), normalise(example.target)
         if source and target and not example.synthetic:
-            rivals = standings[source]
-            rivals[target] = rivals.pop(target, 0) + example.weight + example.votes
+            wordings = standings[source]
+            wordings[target] = wordings.pop(target, 0) + example.weight + example.votes
             if example.draft:
                 drafts[source] = normalise(example.draft)
     winners = []
-    for source, rivals in standings.items():
-        target = max(reversed(rivals), key=rivals.__getitem__)
-        if rivals[target] >= LEAST_STANDING:
+    for source, wordings in standings.items():
+        target = max(reversed(wordings), key=wordings.__getitem__)
+        if wordings[target] >= LEAST_STANDING:
             winners.append(Example(source, target, draft=drafts.get(source, "")))
     return winners
 
@@ -82,7 +82,7 @@ class Index:
         return self.letters[self.field_starts[i] : self.field_starts[i + 1]].tobytes().decode()
 
     def number_of(self, text: str) -> int | None:
-        """`text` is normalised."""
+        """Find the example whose source is this normalised text."""
         digest = np.uint32(_digest(text))
         first, last = (int(self.digests.searchsorted(digest, side)) for side in ("left", "right"))
         return next((n for n in range(first, last) if self.source(n) == text), None)
@@ -91,7 +91,7 @@ class Index:
         return None if (number := self.number_of(text)) is None else self[number]
 
     def similar(self, text: str, count: int, least: float = 0.0) -> list[Match]:
-        """Best first. Of sentences that differ only in numbers or case, the closest is best."""
+        """Find the most similar examples, best first. Ties go to the closest in characters."""
         wanted, scored = keys(text), []
         for number in self.candidates(wanted, least):
             source = self.source(number)
@@ -101,7 +101,7 @@ class Index:
         return [Match(number, self[number], -score) for score, _, number in sorted(scored)[:count]]
 
     def candidates(self, wanted: Sequence[str], least: float = 0.0) -> list[int]:
-        """The examples that have most in common with these keys, and may be as similar as that."""
+        """Find the examples that share most with these keys, and may reach `least` similarity."""
         if not (wanted and len(self)):
             return []
         shared = self.postings.sharing(wanted)

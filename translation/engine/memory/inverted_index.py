@@ -12,7 +12,7 @@ from zlib import crc32
 
 import numpy as np
 
-from translation.engine.kernels.arrays import Ints, offsets, ranges, run_starts
+from translation.engine.kernels.arrays import Ints, look_up, offsets, ranges, run_starts
 from translation.engine.storage import folders
 
 _MIXER = np.uint32(0x9E3779B1)
@@ -63,10 +63,7 @@ class Postings(NamedTuple):
         )
 
     def frequency(self, terms: Ints) -> Ints:
-        if not len(self.terms):
-            return np.zeros_like(terms)
-        rows, present = self._rows(terms)
-        return np.where(present, self.occurrences[rows], 0)
+        return look_up(self.terms, self.occurrences, terms, 0)
 
     def sharing(self, words: Sequence[str]) -> "Shared":
         """The sentences that have the rarest of these words and pairs. Frequent terms say little
@@ -74,8 +71,8 @@ class Postings(NamedTuple):
         single = word_terms(words)
         distinct = np.unique(single)
         terms = np.concatenate((distinct, np.unique(pair_terms(single[:-1], single[1:]))))
-        rows, present = self._rows(terms)
-        sizes = (self.starts[rows + 1] - self.starts[rows]) * present
+        rows = np.minimum(np.searchsorted(self.terms, terms), len(self.terms) - 1)
+        sizes = (self.starts[rows + 1] - self.starts[rows]) * (self.terms[rows] == terms)
         order = np.argsort(sizes, kind="stable")
         read = order[offsets(sizes[order])[:-1] < _BUDGET]
         sizes, is_word = np.minimum(sizes[read], _BUDGET), read < len(distinct)
@@ -86,10 +83,6 @@ class Postings(NamedTuple):
         edges = np.append(firsts, len(hits))
         found = np.diff(offsets(hits & 1)[edges])
         return Shared(hits[firsts] >> 1, np.diff(edges), int(is_word.sum()) - found)
-
-    def _rows(self, terms: Ints) -> tuple[Ints, Ints]:
-        rows = np.minimum(np.searchsorted(self.terms, terms), len(self.terms) - 1)
-        return rows, self.terms[rows] == terms
 
     def save(self, folder: Path) -> None:
         folders.save(folder, **self._asdict())

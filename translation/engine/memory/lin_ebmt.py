@@ -42,7 +42,7 @@ class LinEbmt:
         return cls(index, links, link_starts, Postings.of(targets))
 
     def without(self, sources: Iterable[str]) -> Self:
-        """As if these had never been examples, but with no new alignment."""
+        """Return a copy that lacks the examples of these sources, without aligning again."""
         gone = {self.index.number_of(normalise(source)) for source in sources}
         numbers = np.array([n for n in range(len(self.index)) if n not in gone], np.int64)
         sizes = np.diff(self.link_starts)[numbers]
@@ -75,8 +75,8 @@ class LinEbmt:
             yield Fragment(place, word, word[0].isalpha() and not is_code(word))
 
     def _best_match(self, wanted: Sequence[str]) -> tuple[int, list[tuple[int, int]]] | None:
-        """An example, and the positions of the words that the two have in common. As in the
-        paper, punctuation alone is no match."""
+        """Find the best example, and the positions of the words that it shares with `wanted`. As in
+        the paper, punctuation alone is no match."""
         best, best_score = None, 0.0
         content = [key(word) for word in wanted if word[0].isalnum() and not is_number(word)]
         for number in self.index.candidates(content):

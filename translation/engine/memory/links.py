@@ -1,4 +1,4 @@
-"""An example index in, Lin-EBMT with the word alignment that it needs out."""
+"""Builds Lin-EBMT for an example index, by aligning the words of its examples."""
 
 import numpy as np
 

@@ -1,11 +1,11 @@
-"""A person's translation of a similar sentence in, a translation of this one out.
+"""Translates a sentence by repairing a person's translation of a similar one.
 
 Each repair gives None unless it can account for every difference between the two sources.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -13,6 +13,7 @@ from rapidfuzz.distance import Indel
 from translation.engine.examples import Example, wording
 from translation.engine.memory.tokens import Token, is_code, is_number, tokenise, words
 from translation.engine.output import Origin, Output
+from translation.engine.post_editing.extraction import differences
 
 _ENGLISH_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _GROUPED = re.compile(r"\d{1,3}(?:([ ,.])\d{3})(?:\1\d{3})*")
@@ -26,7 +27,7 @@ class Splice(NamedTuple):
 
 
 def swap_literals(text: str, example: Example, draft: Callable[[], Output]) -> Output | None:
-    """Where only numbers, names and addresses differ, and the translation has copied them.
+    """Repair an example that differs only in numbers, names and addresses that it has copied.
 
     `draft` gives the system's own translation of `text`. It is asked whether a name stays as it is
     in the target language, and how a number is written there if the example does not show that.
@@ -51,7 +52,7 @@ def swap_literals(text: str, example: Example, draft: Callable[[], Output]) -> O
 
 
 def _literal(word: str) -> str:
-    """A number's separators differ between languages."""
+    """Reduce a number to its digits, since separators differ between languages."""
     return re.sub(r"\D", "", word) if is_number(word) else word
 
 
@@ -80,11 +81,11 @@ def _with_ordinal(target: str, place: Token, written: str) -> Splice:
 
 
 def merge(text: str, example: Example, draft: Output) -> Output | None:
-    """A three-way merge. What the change of source changes in the system's translation, from
-    `example.draft` to `draft`, is changed in the person's, provided that they left it alone."""
+    """Repair an example by a three-way merge. What differs between the system's two outputs,
+    `example.draft` and `draft`, is changed in the person's text, if they left that part alone."""
     old, new, human = tokenise(example.draft), tokenise(draft.text), tokenise(example.target)
-    changes = list(_hunks(_texts(old), _texts(new)))
-    causes = list(_hunks(words(example.source), words(text)))
+    changes = differences(_texts(old), _texts(new))
+    causes = differences(words(example.source), words(text))
     # With fewer changes the system has dropped something, and with more it has changed its mind.
     if len(changes) != len(causes) and (changes or wording(text) != wording(example.source)):
         return None
@@ -119,15 +120,6 @@ def _texts(tokens: Sequence[Token]) -> list[str]:
 
 def _folded(tokens: Sequence[Token]) -> list[str]:
     return [token.text.casefold() for token in tokens]
-
-
-def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
-    """The stretches of the two that differ."""
-    a = b = 0
-    for block in Indel.editops(old, new).as_matching_blocks():  # the last is empty, at the end
-        if (a, b) != (block.a, block.b):
-            yield a, block.a, b, block.b
-        a, b = block.a + block.size, block.b + block.size
 
 
 def _gap(tokens: Sequence[Token], first: int, end: int, text: str) -> tuple[int, int]:

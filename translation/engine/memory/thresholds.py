@@ -41,8 +41,8 @@ class _Gain(NamedTuple):
 
 
 def choose_thresholds(trials: Iterable[Trial]) -> Thresholds:
-    """A method goes if it loses anything to the system alone, and otherwise moves to the level that
-    clearly gains most, if there is one."""
+    """Choose each method's threshold. A method is turned off if it loses anything to the system
+    alone, and otherwise moves to the level that clearly gains most, if there is one."""
     sentences = [sentence for trial in trials for sentence in _with_a_match(trial)]
     references = [sentence.references for sentence in sentences]
     translations = cache(partial(_translations, sentences))
@@ -78,7 +78,7 @@ def _translations(sentences: Sequence[_Sentence], thresholds: Thresholds) -> lis
 
 
 def _gain(old: Sequence[str], new: Sequence[str], references: Sequence[list[str]]) -> _Gain:
-    """On the sentences that change."""
+    """Measure what the new translations gain over the old, on the sentences that change."""
     changed = [i for i in range(len(old)) if old[i] != new[i]]
     if not changed:
         return _Gain(0, loses=False, clear=False)

@@ -33,12 +33,12 @@ def is_number(word: str) -> bool:
 
 
 def is_code(word: str) -> bool:
-    """An address or a placeholder, which is the same in any language."""
+    """Tell whether a word is an address or a placeholder, which is the same in any language."""
     return _IS_CODE.fullmatch(word) is not None
 
 
 def key(word: str) -> str:
-    """What matching goes by: neither case nor a number's value counts."""
+    """Reduce a word to the form that is matched, in which case and a number's value are lost."""
     return ANY_NUMBER if is_number(word) else word.casefold()
 
 

@@ -1,4 +1,4 @@
-"""Whether one system's score differs from another's, by the paired bootstrap (Koehn 2004)."""
+"""Tests whether two systems' scores differ, by the paired bootstrap (Koehn 2004)."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,13 +42,13 @@ def compare(
 
 
 def resampled_scores(metric: Metric, statistics: Floats, seed: int) -> Floats:
-    """The same seed draws the same sentences for every system, which pairs their scores."""
+    """Score bootstrap resamples. One seed draws the same sentences, which pairs two systems."""
     random, size = np.random.default_rng(seed), len(statistics)
     draws = (random.integers(size, size=size) for _ in range(RESAMPLES))
     return np.array([metric.score(statistics[draw]) for draw in draws])
 
 
 def interval_of(scores: Floats) -> Interval:
-    """The central 95%."""
+    """Return the bounds of the central 95% of the scores."""
     low, high = np.percentile(scores, (2.5, 97.5)).tolist()
     return low, high

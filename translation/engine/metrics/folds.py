@@ -13,8 +13,8 @@ FOLDS = 5  # for choosing weights and thresholds
 
 
 def assign_folds(examples: Sequence[Example], count: int, seed: int = 0) -> Ints:
-    """Each example's fold. One sentence of either language is in one fold, and so is one document,
-    unless there are too few. Folds are runs of neighbours, which often share an article."""
+    """Give each example a fold. Equal sentences share one, as does a document if there are enough.
+    Folds are runs of neighbours, which often share an article."""
     for by_document in (True, False):
         groups = _groups(examples, by_document)
         sizes = np.bincount(groups)
@@ -28,7 +28,7 @@ def assign_folds(examples: Sequence[Example], count: int, seed: int = 0) -> Ints
 
 
 def _groups(examples: Sequence[Example], by_document: bool) -> Ints:
-    """Each example is linked to the first that has its source, its target, or its document."""
+    """Number the groups of examples that are connected by a source, a target or a document."""
     first: dict[tuple[int, str], int] = {}
     links = [(i, i) for i in range(len(examples))]
     for i, example in enumerate(examples):

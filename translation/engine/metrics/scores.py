@@ -28,7 +28,7 @@ class Metric(Protocol):
 
 
 class _SacreBleu:
-    """Uses the two steps that sacreBLEU's own significance tests are built on."""
+    """A sacreBLEU metric, called in the two steps that its own significance tests use."""
 
     def __init__(self, name: str, make: Callable[[], Any]) -> None:
         self.name, self._make, self._metric = name, make, make()

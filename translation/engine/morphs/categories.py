@@ -58,7 +58,7 @@ class Categories:
 
 
 def learn_categories(words: Sequence[Sequence[str]]) -> Categories:
-    """From word types that are already split into morphs."""
+    """Learn the categories from word types that are already split into morphs."""
     counts = Counter(morph for morphs in words for morph in morphs)
     threshold = max(2.0, _PERPLEXITY * math.sqrt(len(words) / 100_000))
     before, after = _perplexities(words, -1), _perplexities(words, 1)

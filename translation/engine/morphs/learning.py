@@ -1,4 +1,4 @@
-"""Tokenised text as written in, its Morphology out."""
+"""Learns a language's Morphology from tokenised text in its original case."""
 
 from collections import Counter
 from dataclasses import asdict, replace
@@ -15,7 +15,7 @@ _SUFFIX_ODDS = 10  # a suffix is this many times as common inside words as at th
 
 
 def word_counts(text: Text) -> Counter[str]:
-    """Of the folded words that consist of letters."""
+    """Count the case-folded words that consist of letters."""
     counts: Counter[str] = Counter()
     for word, count in zip(text.vocabulary.spellings, text.frequencies.tolist(), strict=True):
         if word.isalpha() and len(folded := fold(word)) <= MAX_WORD_LENGTH:

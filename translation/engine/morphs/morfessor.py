@@ -1,4 +1,4 @@
-"""Morfessor Baseline (Creutz and Lagus 2007): word types in, a lexicon of morphs out.
+"""Learns a lexicon of morphs from word types, by Morfessor Baseline (Creutz and Lagus 2007).
 
 Every word is a binary tree of substrings, and equal substrings share one node. Training visits each
 word, and gives each of its nodes the split, or none, that makes the description of lexicon and
@@ -129,7 +129,7 @@ def _change(model: _Model, start: int, end: int, change: int, lasting: bool) -> 
 
 @inline
 def _description_length(model: _Model) -> float:
-    """In nats, less terms that never change. Factorials are by Stirling's formula."""
+    """Compute the model's cost in nats, less constant terms. Factorials are by Stirling."""
     tokens, types = model.tally[0].tokens, model.tally[0].types
     corpus = _n_log_n(tokens + model.words) - model.tally[0].count_entropy
     counts = _n_log_n(tokens) - _n_log_n(types) - _n_log_n(tokens - types)

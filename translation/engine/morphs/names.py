@@ -26,10 +26,10 @@ def matching_names(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> list
     found = set()
     for source, target in pairs:
         for word in source:
-            rivals = [other for other in target if other.startswith(word[:_SHORTEST_STEM])]
-            if not rivals:
+            candidates = [other for other in target if other.startswith(word[:_SHORTEST_STEM])]
+            if not candidates:
                 continue
-            shared, _, base = max((Prefix.similarity(word, r), -len(r), r) for r in rivals)
+            shared, _, base = max((Prefix.similarity(word, r), -len(r), r) for r in candidates)
             fits = (
                 len(base) - shared <= _LONGEST_REPLACEMENT and len(word) - shared <= _LONGEST_ENDING
             )
@@ -91,7 +91,7 @@ class Names:
         return word, ""
 
     def uninflected_endings(self, words: Collection[str]) -> list[str]:
-        """Judged by the common words of the language, which are far more than its known names."""
+        """Find the endings that are seldom inflections, judged by the common words."""
         seen: Counter[str] = Counter()
         inflected: Counter[str] = Counter()
         for word in words:
@@ -118,5 +118,5 @@ def _rule(word: str, base: str) -> Rule:
 
 
 def _endings(word: str) -> list[str]:
-    """Longest first."""
+    """List the possible endings of a word, longest first."""
     return [word[-size:] for size in range(min(_LONGEST_ENDING, len(word) - 2), 0, -1)]

@@ -76,7 +76,7 @@ class Segmenter:
         return morphs[::-1], costs[-1]
 
     def _split(self, word: str) -> list[Piece]:
-        """Into pieces that join to give the folded word back."""
+        """Split a word into pieces that join to give the folded word back."""
         folded = fold(word)
         if folded in self._whole or not _is_splittable(word) or word.isupper():
             return [Piece(folded, word)]
@@ -88,7 +88,7 @@ class Segmenter:
         return [Piece(morph, morph, i > 0 and suffix) for i, (morph, suffix) in enumerate(tagged)]
 
     def analyse(self, word: str) -> list[Piece]:
-        """As `split`, but for a source word, which need never be put together again."""
+        """Split a source word. Unlike in `split`, the pieces need not join up again."""
         stem, colon, ending = word.rpartition(":")
         if colon and stem.isalnum() and ending.isalpha() and ending.islower():  # EU:n
             return [Piece(fold(stem), stem), Piece(ending, ending, True)]

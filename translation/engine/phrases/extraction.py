@@ -1,4 +1,4 @@
-"""An aligned text in, counts of the phrase pairs that agree with its links out."""
+"""Extracts and counts the phrase pairs that agree with the links of an aligned text."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -68,7 +68,7 @@ class Extractor:
         np.minimum.at(lowest, links[:, 1], links[:, 0])
         np.maximum.at(highest, links[:, 1], links[:, 0])
         first_link = offsets(np.bincount(links[:, 0], minlength=len(source.words)))
-        sentence = np.repeat(np.arange(len(source), dtype=np.int32), source.lengths)
+        sentence = source.sentence_numbers
         self._grid = _Grid(
             links, first_link, lowest, highest, sentence, source.starts, target.starts
         )
@@ -126,7 +126,7 @@ def merge(counts: PairCounts, shapes: Keys) -> PairCounts:
 
 @kernel
 def _extract(grid: _Grid, positions: Ints, pairs: Records, shapes: Keys, seen: Floats) -> int:
-    """Returns how many pairs there are, even if they did not all fit. Spans include both ends."""
+    """Write out the pairs and count them, even those that do not fit. Spans include both ends."""
     used = 0
     for start in positions:
         sentence = grid.sentence[start]
@@ -192,7 +192,7 @@ def _orientation(grid: _Grid, sentence: int, in_order: int, swapped: int, target
 
 @inline
 def _is_linked(grid: _Grid, sentence: int, source: int, target: int) -> bool:
-    """The places before both sentences count as linked, and so do the places after them."""
+    """Tell whether two words are linked. The two sentences' starts count, as do their ends."""
     if source < grid.source_starts[sentence]:
         return bool(target < grid.target_starts[sentence])
     if source >= grid.source_starts[sentence + 1]:

@@ -29,7 +29,7 @@ class Literals:
 
 
 def _running_totals(text: Text) -> tuple[Ints, Ints]:
-    """Of digits and of signs. A sum tells which there are, however they are grouped."""
+    """Accumulate codes for digits and signs, so that a span's sum tells which of them it has."""
     digits, signs = np.zeros((2, len(text.vocabulary)), np.int64)
     for i, token in enumerate(text.vocabulary.spellings):
         if not token.isalpha():

@@ -1,4 +1,4 @@
-"""Counts of phrase pairs in, their translation and reordering scores out."""
+"""Computes translation and reordering scores from the counts of phrase pairs."""
 
 import numpy as np
 

@@ -27,7 +27,7 @@ class _Occurrences(NamedTuple):
     @classmethod
     def of(cls, text: Text) -> "_Occurrences":
         words = text.vocabulary.keys[text.words]
-        sentence = np.repeat(np.arange(len(text), dtype=np.int32), text.lengths)
+        sentence = text.sentence_numbers
         phrases, keys, sentences = np.full(len(words), EMPTY_PHRASE), [], []
         for extra in range(min(MAX_PHRASE_LENGTH, len(words))):
             phrases = extend(phrases[: len(words) - extra], words[extra:])

@@ -45,10 +45,6 @@ def span_sums(running: NDArray[Any], pairs: Records, side: str) -> NDArray[Any]:
     return sums
 
 
-def new_index(sources: int) -> Records:
-    return new_table(ENTRY, sources)
-
-
 def add_to_index(index: Records, source_keys: Keys, first_row: int = 0) -> None:
     """Record where each source phrase's pairs are. Pairs with one source must be adjacent."""
     starts = run_starts(source_keys)
@@ -70,7 +66,7 @@ class PhraseTable:
         """A table of pairs that come in any order."""
         keys = side_keys(bitext, pairs, "source")
         order = np.argsort(keys, kind="stable")
-        index = new_index(len(run_starts(keys[order])))
+        index = new_table(ENTRY, len(run_starts(keys[order])))
         add_to_index(index, keys[order])
         scores, reordering = scores.astype(np.float32), reordering.astype(np.float32)
         return cls(bitext, pairs[order], scores[order], reordering[order], index)
@@ -81,7 +77,7 @@ class PhraseTable:
         return entries["first"].astype(np.int64), entries["count"].astype(np.int64)
 
     def with_reordering_of(self, other: "PhraseTable") -> "PhraseTable":
-        """Moses keeps one set of reordering scores for a pair, whichever table offers it."""
+        """Copy `other`'s reordering scores for shared pairs, as Moses keeps one set for a pair."""
         keys = (pair_keys(table.bitext, table.pairs) for table in (self, other))
         _, ours, theirs = np.intersect1d(next(keys), next(keys), True, True)
         reordering = self.reordering.copy()

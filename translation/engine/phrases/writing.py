@@ -12,7 +12,7 @@ from translation.engine.kernels.arrays import Flags, Records, run_starts
 from translation.engine.kernels.hashing import ENTRY, locate, new_table
 from translation.engine.phrases.extraction import PairCounts
 from translation.engine.phrases.scoring import Scorer, reordering_scores, totals_by
-from translation.engine.phrases.table import add_to_index, new_index
+from translation.engine.phrases.table import add_to_index
 from translation.engine.storage import folders
 
 TARGET_TOTALS = "target_totals"  # the count of each target phrase, which adaptation adds to
@@ -26,7 +26,7 @@ def write_table(
     scorer: Scorer,
     keep: Callable[[PairCounts], Flags] | None = None,
 ) -> None:
-    """Pairs that `keep` rejects still count toward the probabilities of the others."""
+    """Score and save the parts. Pairs that `keep` rejects still count in others' probabilities."""
 
     def count(number: int, part: Part) -> tuple[Path, int, int]:
         counts, path = scorer.sound(part()), folder / f"part-{number}"
@@ -41,7 +41,7 @@ def write_table(
         jobs = [pool.submit(count, *numbered) for numbered in enumerate(parts)]
         paths, pair_counts, source_counts = zip(*(job.result() for job in jobs), strict=True)
     target_totals = _target_totals(paths, sum(pair_counts))
-    index, written = new_index(sum(source_counts)), 0
+    index, written = new_table(ENTRY, sum(source_counts)), 0
     for path in paths:
         kept = folders.load(path, "kept")
         counts = _stored(path).take(kept)

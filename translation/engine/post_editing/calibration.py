@@ -49,15 +49,15 @@ class _Outcome(NamedTuple):
 
 
 def expected_gain(features: Features, calibration: Calibration) -> float | None:
-    """None for a rule that is not to be used."""
+    """Predict a rule's gain from its features. Return None if the rule is not to be used."""
     expected = float(np.tanh(np.dot(features, calibration.coefficients)))
     return expected if expected > calibration.threshold or _is_settled(features) else None
 
 
 def _is_settled(features: Features) -> bool:
-    """A project may want what its reviewers' other habits do not predict. That takes two sentences
-    in which nothing else was changed, or three if the edit only pads. If much else was changed it
-    takes eight, or three for a word that nobody has ever let stand."""
+    """Tell whether an edit was made often enough to be used whatever the model predicts. That takes
+    two sentences in which nothing else was changed, or three if the edit only pads. If much else
+    was changed it takes eight, or three for a word that nobody has ever let stand."""
     two, three, eight = 0.44, 0.55, 0.78  # just under the gain of so many successes
     least, most = three if features.pads else two, three if features.term else eight
     return features.gain >= min(least + 2 * features.rewritten, most)
@@ -76,10 +76,10 @@ def calibrate(
     features = np.array([outcome.features for outcome in outcomes], float)
     indices, gains, _, rewritten = np.array([outcome.trial for outcome in outcomes], float).T
     places = [(outcome.trial.correction, outcome.start) for outcome in outcomes]
-    _, place, rivals = np.unique(places, axis=0, return_inverse=True, return_counts=True)
+    _, place, rules_here = np.unique(places, axis=0, return_inverse=True, return_counts=True)
     weights = np.array([corrections[int(index)].weight for index in indices])
     lightness = np.exp(-rewritten / _LIGHT)
-    fitted = _fit(features, gains, weights * lightness / rivals[place])
+    fitted = _fit(features, gains, weights * lightness / rules_here[place])
     expected = np.tanh(features @ fitted)
     best = heaviest(place, expected)
     threshold = _best_threshold(expected[best], (weights * (gains - _COST))[best])
@@ -116,5 +116,5 @@ def _fit(features: Floats, gains: Floats, weights: Floats) -> Floats:
 
 
 def _best_threshold(expected: Floats, profits: Floats) -> float:
-    """By all sentences alike, and the lowest of those that do equally well."""
+    """Choose the threshold with the greatest total profit, and of equals the lowest."""
     return float(max(_THRESHOLDS, key=lambda threshold: profits[expected > threshold].sum()))

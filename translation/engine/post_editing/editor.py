@@ -94,7 +94,7 @@ class PostEditor:
 
 
 def _compatible(matches: Sequence[Match]) -> list[Match]:
-    """The surest first, and none that changes a word which a surer one changes or relies on."""
+    """Choose matches, surest first, skipping any that changes a word that a surer one needs."""
     chosen, changed, needed = [], set[int](), set[int]()
     for match in sorted(matches, key=lambda match: (-match.rule.gain, -len(match.rule.edit.old))):
         start, (edit, context, _, _) = match
@@ -108,7 +108,7 @@ def _compatible(matches: Sequence[Match]) -> list[Match]:
 
 
 def _balanced(draft: Words, matches: Sequence[Match]) -> Sequence[Match]:
-    """Brackets and quotation marks are changed all together or not at all."""
+    """Drop the matches that change brackets or quotation marks, unless all of a kind change."""
 
     def marks(keys: Keys) -> list[str]:
         return [key[0] for key in keys if is_paired(key)]

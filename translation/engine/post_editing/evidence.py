@@ -1,4 +1,4 @@
-"""Corrections in; out, the rules that they suggest, each tried wherever in them it would apply."""
+"""Gathers the rules that corrections suggest, and tries each wherever in them it would apply."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -38,18 +38,18 @@ class Candidate(NamedTuple):
     trials: dict[Context, list[Trial]]
 
 
-class _Sighting(NamedTuple):
+class _Occurrence(NamedTuple):
     correction: int
     whole: Block
     part: Block
 
 
 def gather(corrections: Sequence[Correction]) -> list[Candidate]:
-    sightings = _repeated_edits(corrections)
-    places = _places(corrections, {edit.old for edit in sightings})
+    repeated = _repeated_edits(corrections)
+    places = _places(corrections, {edit.old for edit in repeated})
     frequency = Counter(stem for correction in corrections for stem in correction.stems)
     candidates = []
-    for edit, seen in sightings.items():
+    for edit, seen in repeated.items():
         made = {(index, part.start) for index, _, part in seen}
         trials = {}
         for context, count in _contexts(corrections, edit, made, frequency):
@@ -62,7 +62,7 @@ def gather(corrections: Sequence[Correction]) -> list[Candidate]:
     return candidates
 
 
-def _repeated_edits(corrections: Sequence[Correction]) -> dict[Edit, list[_Sighting]]:
+def _repeated_edits(corrections: Sequence[Correction]) -> dict[Edit, list[_Occurrence]]:
     def sides(index: int, block: Block) -> tuple[Keys, Keys]:
         _, draft, target, _ = corrections[index]
         return draft.keys[block.start : block.end], target.keys[block.new_start : block.new_end]
@@ -70,7 +70,7 @@ def _repeated_edits(corrections: Sequence[Correction]) -> dict[Edit, list[_Sight
     alike = defaultdict(list)
     for index, correction in enumerate(corrections):
         for whole, part in extraction.blocks(correction):
-            alike[sides(index, part)].append(_Sighting(index, whole, part))
+            alike[sides(index, part)].append(_Occurrence(index, whole, part))
     edits = defaultdict(list)
     for words, seen in alike.items():
         if len(seen) == 1:
@@ -78,9 +78,9 @@ def _repeated_edits(corrections: Sequence[Correction]) -> dict[Edit, list[_Sight
         # What has only ever been part of one larger edit says nothing about itself.
         wholes = {sides(index, whole) for index, whole, _ in seen}
         if len(wholes) > 1 or words in wholes:
-            for sighting in seen:
-                if edit := extraction.edit_of(corrections[sighting.correction], sighting.part):
-                    edits[edit].append(sighting)
+            for each in seen:
+                if edit := extraction.edit_of(corrections[each.correction], each.part):
+                    edits[edit].append(each)
     return {edit: seen for edit, seen in edits.items() if len(seen) > 1}
 
 
@@ -124,7 +124,7 @@ def _places(corrections: Sequence[Correction], olds: set[Keys]) -> dict[Keys, _P
 def _contexts(
     corrections: Sequence[Correction], edit: Edit, made: set[Place], frequency: Counter[str]
 ) -> Iterator[tuple[Context, int]]:
-    """Those in which the edit was made more than once, and how often."""
+    """Yield the contexts in which the edit was made more than once, and how often."""
     neighbours: Counter[Context] = Counter()
     stems: Counter[str] = Counter()
     for index, start in sorted(made):
@@ -150,7 +150,7 @@ def _contexts(
 def _trials(
     corrections: Sequence[Correction], edit: Edit, places: Sequence[Place], made: set[Place]
 ) -> list[Trial]:
-    """One for each correction, however often the words stand in it."""
+    """Try an edit at these places, with one trial for a correction however many it has."""
     by_correction = defaultdict(list)
     for index, start in places:
         if edit.fits(corrections[index].draft, start, corrections[index].stems):
@@ -168,7 +168,7 @@ def trial_of(
     starts: Sequence[int],
     made: bool = False,
 ) -> Trial:
-    """The gain is in how many fewer words the person would have had to change after the edit."""
+    """Try an edit on one correction. Its gain is how many fewer words are then left to change."""
     draft, target = corrections[index].draft.keys, corrections[index].target.keys
     distance, size = Levenshtein.distance(draft, target), Levenshtein.distance(edit.old, edit.new)
     edited = (draft[:start] + edit.new + draft[start + len(edit.old) :] for start in starts)

@@ -1,6 +1,6 @@
-"""A draft and its correction in, the edits that lead from one to the other out."""
+"""Extracts the edits that lead from a system's output to its correction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,20 +39,21 @@ class Block(NamedTuple):
 
 
 def blocks(correction: Correction) -> Iterator[tuple[Block, Block]]:
-    """Each stretch that may be an edit of its own, after the difference that it is part of."""
+    """Yield each stretch that may be an edit, as (the whole difference, this part of it)."""
     old, new = correction.draft.keys, correction.target.keys
-    differences = _differences(old, new)
-    for whole in differences:
+    found = differences(old, new)
+    for whole in found:
         for part in dict.fromkeys(_parts(whole, old, new)):
             yield whole if whole.start < whole.end else part, part
     # Words that change places leave two differences, with a word or two between them.
-    for first, second in pairwise(differences):
+    for first, second in pairwise(found):
         both = Block(first.start, second.end, first.new_start, second.new_end)
         if _is_short(both):
             yield both, both
 
 
-def _differences(old: Keys, new: Keys) -> list[Block]:
+def differences(old: Sequence[str], new: Sequence[str]) -> list[Block]:
+    """Find the stretches in which two lists of words differ."""
     found, start, new_start = [], 0, 0
     for same in Indel.editops(old, new).as_matching_blocks():
         if (same.a, same.b) != (start, new_start):
@@ -84,7 +85,7 @@ def _parts(whole: Block, old: Keys, new: Keys) -> Iterator[Block]:
 
 
 def _word_pairs(whole: Block, old: Keys, new: Keys) -> Iterator[Block]:
-    """In a rewritten stretch any word may stand for any other. Repetition will tell which."""
+    """Pair the words of a rewritten stretch in every likely way. Repetition decides later."""
     start, end, new_start, new_end = whole
     if (end - start) * (new_end - new_start) <= _MOST_PAIRS:
         for i in range(start, end):
@@ -109,7 +110,7 @@ def new_names(old: Keys, new: Keys) -> list[str]:
 
 
 def edit_of(correction: Correction, block: Block) -> Edit | None:
-    """None if it would carry this sentence's own facts into others, or leave a bracket open."""
+    """Make a block into an edit, unless it would copy this sentence's facts or unpair a bracket."""
     draft, target = correction.draft, correction.target
     old, new = draft.keys[block.start : block.end], target.keys[block.new_start : block.new_end]
     if OPAQUE in old or OPAQUE in new:

@@ -1,4 +1,4 @@
-"""Candidates in; out, their promising rules, with what speaks for and against each."""
+"""Picks the promising rules among the candidates, and describes each by its features."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,11 +13,11 @@ from translation.engine.post_editing.words import Keys, stem
 
 _SUPPORT = 1.5  # sentences, by weight, in which an edit must have been made
 _SHARE = 0.3  # of the sentences in which it could have been
-_DOUBT = 2.0  # imagined trials that gained nothing
+_PRIOR_TRIALS = 2.0  # imagined trials that gained nothing
 
 
 class Features(NamedTuple):
-    """Most of them tell an error, which anybody would mend, from one reviewer's taste."""
+    """What is known of a rule. Most fields tell an error from one reviewer's taste."""
 
     constant: float
     gain: float  # the mean over its trials, smoothed
@@ -40,7 +40,7 @@ class _Tally(NamedTuple):
 
 
 class Judge:
-    """Looks only at the corrections to which it is given a weight."""
+    """Weighs candidate rules on the corrections that have a weight above zero."""
 
     def __init__(self, corrections: Sequence[Correction], weights: Sequence[float]) -> None:
         self._weights = weights
@@ -69,8 +69,8 @@ class Judge:
         return gain > 0 and made >= _SUPPORT and made >= _SHARE * tried
 
     def _promising(self, candidate: Candidate) -> dict[Context, list[Trial]]:
-        """Where a source word tells the right changes from the wrong ones, the other contexts
-        have to prove themselves without it. That is what keeps a term to one of its senses."""
+        """Pick a candidate's promising contexts. If a source word explains the right changes, other
+        contexts must prove themselves without it, which keeps a term to one sense."""
         found = {c: trials for c, trials in candidate.trials.items() if self._is_promising(trials)}
         merits = {
             context: (
@@ -94,7 +94,7 @@ class Judge:
         }
 
     def _share(self, index: dict[str, set[int]], words: Keys, trigger: str) -> float:
-        """Of the sentences that have the trigger, those that have these words too."""
+        """Compute the share of the sentences with the trigger that have these words too."""
         if not trigger or not words:
             return 0.0
         triggered = self._sources[trigger]
@@ -108,7 +108,7 @@ class Judge:
         unwritten = not all(self._targets[word] for word in edit.old)
         return Features(
             constant=1.0,
-            gain=gain / (tried + _DOUBT),
+            gain=gain / (tried + _PRIOR_TRIALS),
             unopposed=not any(weight and trial.gain < 0 for weight, trial in weighted),
             rewritten=sum(w * trial.rewritten for w, trial in weighted if trial.made) / made,
             pads=edit.pads(),

@@ -1,10 +1,10 @@
-"""Examples with drafts in, a post-editor out."""
+"""Learns a post-editor from examples that have both a system's output and its correction."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from translation.engine.examples import Example, wording
-from translation.engine.metrics.folds import assign_folds
+from translation.engine.metrics.folds import FOLDS, assign_folds
 from translation.engine.post_editing.calibration import UNTRIED, calibrate, expected_gain
 from translation.engine.post_editing.editor import Calibration, PostEditor
 from translation.engine.post_editing.evidence import Candidate, gather
@@ -14,11 +14,10 @@ from translation.engine.post_editing.rules import Rule
 from translation.engine.post_editing.words import masked, names_in, split, stems_of
 
 LONGEST_EXAMPLE = 2000  # characters
-_FOLDS = 5
 
 
 def learn(examples: Sequence[Example], like: PostEditor | None = None) -> PostEditor:
-    """`like` lends its calibration, which is otherwise fitted by cross-validation."""
+    """Learn the rules. The calibration is that of `like`, or else fitted by cross-validation."""
     # Sources that differ only in their numbers are one sentence.
     usable = [e._replace(source=masked(e.source)) for e in examples if _is_usable(e)]
     corrections, names = _corrections(usable)
@@ -26,7 +25,7 @@ def learn(examples: Sequence[Example], like: PostEditor | None = None) -> PostEd
     if like is not None:
         calibration = like.calibration
     elif candidates:
-        calibration = calibrate(corrections, candidates, assign_folds(usable, _FOLDS).tolist())
+        calibration = calibrate(corrections, candidates, assign_folds(usable, FOLDS).tolist())
     else:
         calibration = UNTRIED
     rules = _rules(corrections, candidates, calibration)
@@ -46,8 +45,8 @@ def _is_usable(example: Example) -> bool:
 
 
 def _corrections(examples: Sequence[Example]) -> tuple[list[Correction], frozenset[str]]:
-    """Nobody counts for more than one ordinary reviewer, and a poor one counts for far less.
-    The corrections of one sentence share the weight of the heaviest."""
+    """Tokenise and weigh the examples, and find their names. Nobody counts for more than one
+    ordinary reviewer, and the corrections of one sentence share the weight of the heaviest."""
     pairs = [(split(example.draft), split(example.target)) for example in examples]
     copied = (
         target.keys[i]
@@ -84,6 +83,6 @@ def _rules(
 
 
 def _is_english(corrections: Sequence[Correction]) -> bool:
-    """Elsewhere "a" and "an" are other words, which must not be exchanged."""
+    """Tell whether the corrections are English, the only language where "a" and "an" alternate."""
     texts = [correction.target.keys for correction in corrections]
     return sum(keys.count("the") for keys in texts) > sum(map(len, texts)) / 200

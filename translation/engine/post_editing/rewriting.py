@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 
 def rewrite(draft: Words, start: int, rule: Rule, english: bool) -> Change:
-    """It may reach into the word on either side, and no further."""
+    """Work out the change that a rule makes. It reaches at most one word to either side."""
     end, new = start + len(rule.edit.old), rule.edit.new
     left = draft.written(start - 1, start) if start else ""
     right = draft.written(end, end + 1) if end < len(draft.keys) else ""
@@ -78,7 +78,7 @@ def _gaps(draft: Words, start: int, end: int, rule: Rule) -> tuple[str, str]:
 
 
 def _gap(neighbour: str, old: str, new: str, present: str, learnt: str) -> str:
-    """Punctuation brings its own spacing, and words take what is there."""
+    """Choose the space beside a new token: as learnt for punctuation, and as it was for a word."""
     if neighbour == EDGE or old == new or (is_paired(old) and is_paired(new)):
         return present
     if not is_word(new):

@@ -9,7 +9,7 @@ LONGEST = 4  # words on either side of an edit
 
 
 class Edit(NamedTuple):
-    """An insertion has a neighbour on both its sides, so `old` is never empty."""
+    """Words and their replacement. An insertion includes a neighbour, so `old` is never empty."""
 
     old: Keys
     new: Keys
@@ -40,7 +40,7 @@ class Edit(NamedTuple):
 
 
 class Context(NamedTuple):
-    """What else must be there. An empty field asks for nothing."""
+    """What must stand around an edit, or in its source. An empty field asks for nothing."""
 
     left: str = ""
     right: str = ""
@@ -74,7 +74,7 @@ class Rule(NamedTuple):
 
 
 def occurrences(keys: Keys, beginnings: Collection[Keys]) -> Iterator[tuple[int, Keys]]:
-    """The start and words of each run that is among `beginnings`, as all its beginnings are."""
+    """Yield the start and words of each run of `keys` that is among `beginnings`."""
     for start in range(len(keys)):
         end = start + 1
         while end <= len(keys) and (run := keys[start:end]) in beginnings:

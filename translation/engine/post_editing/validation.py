@@ -17,7 +17,7 @@ _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 
 
 def validated(editor: PostEditor, held_out: Sequence[Example]) -> PostEditor:
-    """All the rules if they are clearly better together, or else those that are better alone."""
+    """Keep all the rules if they clearly help together, or else those that help alone."""
     better, worse = _outcomes(editor, held_out)
     if better and scipy.stats.binom.cdf(worse, better + worse, 0.5) < SIGNIFICANCE:  # sign test
         return editor
@@ -43,7 +43,7 @@ def gain(editor: PostEditor, example: Example) -> int:
 
 
 def _outcomes(editor: PostEditor, examples: Sequence[Example]) -> tuple[int, int]:
-    """The sentences that get better, and those that get worse, each over all its references."""
+    """Count the sentences that get better and that get worse, each over all its references."""
     gains: dict[str, int] = {}
     for example in examples:
         gains[example.source] = gains.get(example.source, 0) + gain(editor, example)

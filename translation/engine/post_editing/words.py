@@ -1,4 +1,4 @@
-"""Text in any language, tokenised or not, as the words that rules match and where they stand."""
+"""Splits text in any language, tokenised or not, into the words that rules match."""
 
 from collections import Counter
 from collections.abc import Container, Iterable
@@ -31,8 +31,8 @@ _LONGEST_TITLE = 3  # letters, as in Mrs.
 
 
 class Words(NamedTuple):
-    """A number's key is its shape, such as 00.0, and a capital that only opens a sentence is
-    not in the key."""
+    """A text with the key and span of each word. A number's key is its shape, such as 00.0, and a
+    capital that only opens a sentence is not in the key."""
 
     text: str
     keys: Keys

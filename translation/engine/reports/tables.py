@@ -1,4 +1,4 @@
-"""A table of results as HTML, CSV and LaTeX. In each, text stays text."""
+"""Writes a table of results as HTML, CSV and LaTeX, escaping its text for each."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ _P_VALUES = re.compile("p(, |$)")
 
 
 def guarded(text: str) -> str:
-    """With the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return "'" + text if _FORMULA.match(text) else text
 
 

@@ -30,7 +30,7 @@ def seal(folder: Path) -> None:
 
 
 def verify(folder: Path, *, inner: bool = True, afresh: bool = False) -> int:
-    """Raises DamagedModel. Unless `afresh`, it reads only the files that look changed.
+    """Raise DamagedModel if a file has changed. Unless `afresh`, only suspect files are read.
 
     Returns a stamp that changes when a file is replaced, so that what is open can be opened again.
     """
@@ -45,7 +45,7 @@ def verify(folder: Path, *, inner: bool = True, afresh: bool = False) -> int:
 
 
 def _verify_file(file: str, expected: object, afresh: bool) -> int:
-    """The decoder does this for each file on each request, for which `Path` is too slow."""
+    """Check one file. This runs on every decoder request, for which `Path` is too slow."""
     try:
         status = os.stat(file)  # noqa: PTH116
         identity = _identity(status, expected)
@@ -73,7 +73,7 @@ def _remember(known: set[tuple[int, ...]], identity: tuple[int, ...]) -> None:
 
 
 def fingerprint(folder: Path) -> str:
-    """The same for folders with the same files."""
+    """Return a string that is the same for folders with the same files."""
     return read_json(folder / _FILE_NAME, str)
 
 

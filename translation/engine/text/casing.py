@@ -1,4 +1,4 @@
-"""Models work on folded text, with one case and one kind of quotation mark. This unfolds it."""
+"""Folds text to one case and one kind of quotation mark for the models, and unfolds it again."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Casing:
         return Casing(self.words | newer.words, self.pairs | newer.pairs, self.marks | newer.marks)
 
     def unfold(self, tokens: Sequence[str], fixed: Mapping[int, str], capital: bool) -> list[str]:
-        """`fixed` gives the forms of copied words. `capital` says to begin with a capital."""
+        """Restore case and quotation marks. `fixed` has copied words' forms, by position."""
         forms = [self.words.get(token, token) for token in tokens]
         for i in range(1, len(tokens)):
             if pair := self.pairs.get(f"{tokens[i - 1]} {tokens[i]}"):

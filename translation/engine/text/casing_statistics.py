@@ -1,4 +1,4 @@
-"""Tokenised text as written in, the Casing that it follows out."""
+"""Learns from tokenised text how its words and quotation marks are usually written."""
 
 from collections import Counter, defaultdict
 from itertools import islice
@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from translation.engine.corpus import Text
-from translation.engine.kernels.arrays import Flags, Ints, heaviest, offsets
+from translation.engine.kernels.arrays import Flags, heaviest
 from translation.engine.text.casing import Casing, fold
 from translation.engine.text.detokeniser import opening_quotes
 from translation.engine.text.tokeniser import DOUBLE_QUOTES
@@ -40,18 +40,13 @@ def learn_casing(text: Text) -> Casing:
     return Casing(words, {fold(pair): pair for pair in written}, _marks(text))
 
 
-def _per_sentence(text: Text, flags: Flags) -> Ints:
-    running = offsets(flags[text.words])
-    return running[text.starts[1:]] - running[text.starts[:-1]]
-
-
 def _telling(text: Text) -> Flags:
     """The words whose case is their own: not first in a sentence or quotation, nor in a title."""
     spellings = text.vocabulary.spellings
     capital = np.array([word[0].isupper() for word in spellings], bool)
     small = np.array([word[0].islower() for word in spellings], bool)
     inside = np.array([word[-1].isalnum() or word == "," for word in spellings], bool)
-    prose = _per_sentence(text, small) >= _per_sentence(text, capital)
+    prose = text.per_sentence(small[text.words]) >= text.per_sentence(capital[text.words])
     telling: Flags = np.repeat(prose, text.lengths) & (capital | small)[text.words]
     telling[1:] &= inside[text.words[:-1]]
     telling[text.starts[:-1][text.lengths > 0]] = False
@@ -66,7 +61,8 @@ def _marks(text: Text) -> dict[str, str]:
             if len(word) > 1 and mark in word:
                 seen["apostrophe"][mark] += count
     is_quote = np.array([len(word) == 1 and word in DOUBLE_QUOTES for word in spellings], bool)
-    for tokens in islice(text.select(_per_sentence(text, is_quote) > 1), _QUOTED_SENTENCES):
+    quoting = text.select(text.per_sentence(is_quote[text.words]) > 1)
+    for tokens in islice(quoting, _QUOTED_SENTENCES):
         for i, opens in opening_quotes(tokens).items():
             if tokens[i] in DOUBLE_QUOTES:
                 seen["opening" if opens else "closing"][tokens[i]] += 1

@@ -1,4 +1,4 @@
-"""Tokens to ordinary text, spaced as the language does."""
+"""Joins tokens into ordinary text, spaced as the language does."""
 
 from collections.abc import Sequence
 

@@ -10,7 +10,7 @@ _ESCAPE_ALL, _ESCAPE_RESERVED = str.maketrans(_ESCAPES), str.maketrans(_RESERVED
 
 
 def tokens_of(text: str) -> list[str]:
-    """Unlike str.split, this takes a no-break space, say, for part of a token."""
+    """Split at spaces, tabs and line ends. Unlike in str.split, a no-break space is kept."""
     spaced = text.replace("\t", " ").replace("\r", " ").replace("\n", " ")
     return list(filter(None, spaced.split(" ")))
 

@@ -11,5 +11,5 @@ _INVISIBLE = re.compile(
 
 
 def normalise(text: str) -> str:
-    """The stored form of any text: one line, composed letters, single spaces."""
+    """Bring any text to its stored form: one line, composed letters, single spaces."""
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))

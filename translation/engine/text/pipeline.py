@@ -1,4 +1,4 @@
-"""Ordinary text to the decoder's tokens, and the decoder's tokens to ordinary text."""
+"""Turns ordinary text into the decoder's tokens, and the decoder's tokens into ordinary text."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -47,7 +47,7 @@ class Pipeline:
 
     @classmethod
     def for_moses(cls, langs: tuple[str, str]) -> Self:
-        """For a model of which nothing is known but that it takes lower-cased words."""
+        """Make a pipeline for an unknown Moses model, assuming that it takes lower-cased words."""
         return cls(langs, PRESETS["moses"], SourceSide(langs[0], PRESETS["moses"]), Casing())
 
     def translate(self, text: str, decode: Decode) -> Output:
@@ -82,7 +82,7 @@ class Pipeline:
     def _copied_forms(
         self, written: Mapping[str, str], tokens: Sequence[str], copied: Sequence[bool]
     ) -> dict[int, str]:
-        """Words that come straight from the source keep its spelling, if that says anything."""
+        """Find the tokens that keep the source's spelling, where that says more than usual case."""
         first = next((word for word in written.values() if word[0].isalnum()), "")
         nouns = language_of(self._langs[0]) in _CAPITALISES_NOUNS
         forms = {}
@@ -96,7 +96,7 @@ class Pipeline:
 
 
 def _of_baseline(folder: Path, manifest: Manifest) -> tuple[SourceSide, Casing]:
-    """Read once for all the models that share the baseline."""
+    """Load a baseline's source side and casing, once for all the models that share it."""
     key = fingerprint(folder)
     if (parts := _baselines.get(key)) is None:
         morphology, _ = load_morphologies(folder)
@@ -130,7 +130,7 @@ def _whole_words(tokens: Sequence[str], copied: Sequence[bool]) -> tuple[list[st
 
 
 def _is_word(token: str) -> bool:
-    """Numbers, symbols and addresses are the same in any language, so they are not "unknown"."""
+    """Tell a word from a number, symbol or address, which needs no translation."""
     return any(map(str.isalpha, token)) and not any(sign in token for sign in ("@", "://"))
 
 

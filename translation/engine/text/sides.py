@@ -29,7 +29,7 @@ class Side:
         return self._tokeniser(normalise(text)) if self._tokeniser else tokens_of(text)
 
     def words(self, text: str) -> list[str]:
-        """The input of `units`."""
+        """Split text into the words that `units` takes."""
         return self.written(text)
 
     def units(self, word: str) -> list[str]:
@@ -44,7 +44,7 @@ class Side:
 
 
 class SourceSide(Side):
-    """Only suffixes are marked, so that a stem is the same token in any compound."""
+    """The source side, which marks only suffixes, so a stem is one token in any compound."""
 
     def with_names(self, in_domain: Sequence[Example]) -> "SourceSide":
         other = copy(self)

@@ -1,4 +1,4 @@
-"""Normalised text to tokens, as Moses splits them wherever that can be undone.
+"""Splits normalised text into tokens as Moses does, wherever that can be undone.
 
 Punctuation comes off the edges of each space-delimited chunk. The inside of a chunk stays whole,
 so EU:n, 10:30, addresses and markup survive. The exception is a slash or dash between two words,
@@ -40,7 +40,7 @@ _SHORT_WORD = 4
 
 
 def language_of(code: str) -> str:
-    """pt for pt_BR."""
+    """Drop the region from a language code: pt for pt_BR."""
     return code.partition("_")[0]
 
 

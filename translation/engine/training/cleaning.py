@@ -9,7 +9,7 @@ _MAX_RATIO = 9
 
 
 def balanced(source: Text, target: Text) -> Flags:
-    """Neither side is empty, or many times as long as the other."""
+    """Flag the pairs in which neither side is empty, or many times as long as the other."""
     shorter = np.minimum(source.lengths, target.lengths)
     return (shorter > 0) & (np.maximum(source.lengths, target.lengths) <= _MAX_RATIO * shorter)
 

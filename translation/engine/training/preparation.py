@@ -1,4 +1,4 @@
-"""Sentence pairs in, a baseline's tokens out, and on disk what turns other text into them."""
+"""Tokenises a baseline's sentence pairs, and saves the casing and morphs learnt from them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ def prepare(
     folder: Path,
     progress: Callable[[str], None],
 ) -> tuple[Settings, Text, Text]:
-    """The settings that come back name the units that were chosen."""
+    """Return the settings, with the units that were chosen, and the source and target text."""
     progress(f"Tokenising {len(pairs):,} sentence pairs")
     if settings.tokenized and settings.units not in {"auto", "words"}:
         raise InputError("Tokenised text is taken as it is, so it cannot be split into morphs.")

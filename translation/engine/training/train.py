@@ -1,4 +1,4 @@
-"""Sentence pairs in, a baseline model folder out."""
+"""Trains a baseline on sentence pairs, and writes its model folder."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -66,7 +66,7 @@ def train(
 
 
 def _write_language_model(folder: Path, text: Text, used: Flags, settings: Settings) -> None:
-    """The text stays with the model, for the recipes that estimate on it again."""
+    """Save the language model with its text, which some recipes estimate on again."""
     text.save(folder / "text")
     folders.save(folder / "text", in_lm=used)
     LanguageModel.of(estimate(text.select(used), settings.lm_order)).save(folder / "lm")

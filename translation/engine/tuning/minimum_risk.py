@@ -1,4 +1,4 @@
-"""N-best lists in, the weights with the highest expected corpus BLEU out (Smith and Eisner 2006).
+"""Finds the weights with the highest expected BLEU on n-best lists (Smith and Eisner 2006).
 
 The objective is smooth and has the corpus's own brevity penalty, so it neither chases noise as a
 line search does nor misjudges length as sentence-level margins do.
@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
 
 
 def optimise(lists: Sequence[Candidates], start: Floats, last: Floats, free: Flags) -> Floats:
-    """Only the `free` weights change."""
+    """Return the best weights, starting from `last`. Only the `free` ones change."""
     sizes = np.array([len(candidates.values) for candidates in lists])
     firsts = offsets(sizes)[:-1]
     values = np.concatenate([own.values - own.values.mean(axis=0) for own in lists])

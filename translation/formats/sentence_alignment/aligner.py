@@ -1,4 +1,4 @@
-"""The sentences of a document and of its translation in, beads with their confidence out.
+"""Aligns a document with its translation, as beads: groups of sentences that match.
 
 Each pass aligns with what the one before has learnt from its sure beads: the ratio of lengths,
 how often sentences are joined, which words go together, and where the path runs.
@@ -33,7 +33,7 @@ class Document(NamedTuple):
 
 
 def align(source: Document, target: Document, passes: int = PASSES) -> list[Bead]:
-    """In order, and none for unrelated text. A sentence in no bead has no translation."""
+    """Find the beads in order, or none for unrelated text. A sentence may be in no bead."""
     texts = source.sentences, target.sentences
     lengths, words, shares = Lengths(*texts), Words(*texts), _SHARES
     endings = [
@@ -79,7 +79,7 @@ def _paragraph_marks(document: Document) -> list[int]:
 
 
 def _consistent(candidates: list[Bead]) -> list[Bead]:
-    """The likeliest first, unless it overlaps or crosses one that is taken."""
+    """Take the beads from the likeliest down, skipping any that overlaps or crosses one taken."""
     # No path holds two beads that conflict, so those above one half cannot.
     taken = sorted((b for b in candidates if b.confidence > 0.51), key=_start)
     rest = (b for b in candidates if _LEAST <= b.confidence <= 0.51)
@@ -106,7 +106,7 @@ def _shares(beads: Sequence[Bead]) -> Floats:
 
 
 def _in_runs(beads: Sequence[Bead]) -> list[anchors.Point]:
-    """The middles of tight runs. A lucky bead alone must not tie the next pass to a wrong path."""
+    """Take anchors from the middles of tight runs of beads, since a lone bead may be luck."""
     return [
         (middle.source.start, middle.target.start)
         for first, middle, last in zip(beads, beads[_RUN // 2 :], beads[_RUN:], strict=False)

@@ -18,7 +18,7 @@ _BLOCK = 128
 
 
 def by_rhythm(source: Floats, target: Floats) -> list[Point]:
-    """Where a run of sentence lengths recurs. This needs no letter in common."""
+    """Find anchors where a run of sentence lengths recurs, which needs no letter in common."""
     if min(len(source), len(target)) < _WINDOW:
         return []
     ours, theirs = _rhythms(source)[::_STRIDE], _rhythms(target).T
@@ -54,7 +54,7 @@ def chain(points: Iterable[Point]) -> list[Point]:
 
 
 def band_around(points: list[Point], rows: int, columns: int) -> Band:
-    """Between two points, what one side has more than the other may be missing anywhere."""
+    """Make the band to search. Between two points, one side's surplus may lie anywhere."""
     if rows * columns <= WHOLE:
         return Band(np.zeros(rows + 1, np.int64), np.full(rows + 1, columns + 1))
     ys, xs = np.array([(0, 0), *(p for p in points if 0 < p[0] < rows), (rows, columns)]).T
@@ -71,7 +71,7 @@ def band_around(points: list[Point], rows: int, columns: int) -> Band:
 
 
 def _widened(low: Ints, high: Ints, columns: int) -> Band:
-    """Each row takes in what its neighbours span, which also joins it to the next."""
+    """Widen each row of the band to what its neighbours span, which also joins it to the next."""
     span = 2 * _MARGIN + 1
     lows = sliding_window_view(np.pad(low, _MARGIN), span).min(axis=1)
     highs = sliding_window_view(np.pad(high, _MARGIN, constant_values=columns), span).max(axis=1)

@@ -1,4 +1,4 @@
-"""What it says of a bead that both sides end alike: in a question, say, or with a paragraph."""
+"""Scores a bead by whether both sides end alike: in a question, say, or with a paragraph."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def final_mark(sentence: str) -> int:
 
 
 class Endings:
-    """Takes the kind of each sentence's end, as a small number."""
+    """Scores beads from the kind of each sentence's end, which is given as a small number."""
 
     def __init__(self, source: Sequence[int], target: Sequence[int]) -> None:
         self._kinds = [np.array([0, *side]) for side in (source, target)]

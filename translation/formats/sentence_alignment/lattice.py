@@ -1,4 +1,4 @@
-"""A band of the alignment matrix and each bead's score in, each bead's posterior out.
+"""Computes each bead's posterior probability within a band of the alignment matrix.
 
 Cell (i, j) is the point after i source and j target sentences. A bead is a step of one of the
 SHAPES. Sentences without a translation are gaps, which cost less to extend than to open, so that
@@ -52,7 +52,7 @@ class Band:
 
 
 def likely_beads(band: Band, scores: Floats) -> tuple[list[Bead], float]:
-    """By the forward–backward algorithm. `scores` has a row for each shape, by a bead's end.
+    """Find the likely beads by forward–backward. `scores` is by shape and by a bead's last cell.
 
     Also gives the log odds of a translation against unrelated text, which do not hold it against
     one side that it is the longer.

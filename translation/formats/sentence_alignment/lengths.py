@@ -1,4 +1,4 @@
-"""What lengths say of a bead: Gale and Church's (1993) model, as a log likelihood ratio.
+"""Scores a bead by its lengths, as a log likelihood ratio under Gale and Church's (1993) model.
 
 Their difference has a variance that grows with length, which is a constant variance between the
 square roots. Student's t stands in for their normal curve, since translators add and omit clauses.

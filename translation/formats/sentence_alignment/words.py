@@ -1,4 +1,4 @@
-"""What words say of a bead, as a log likelihood ratio.
+"""Scores a bead by the words that its sides share, as a log likelihood ratio.
 
 A link is a stem of each side that tend to come together. At first links are numbers, names and
 cognates, and later also the pairs that sure beads have in common. A link that one side of a bead
@@ -91,7 +91,7 @@ class Words:
 
 
 def _stem(word: str) -> str:
-    """Spelt so that cognates meet: "Catholic" and "katolinen" are both "kato"."""
+    """Cut and respell a word so that cognates meet: "Catholic" and "katolinen" are both "kato"."""
     if word.isdecimal():
         return "".join(str(int(digit)) for digit in word[:20]).lstrip("0") or "0"
     plain = _FOLDED.sub("", unicodedata.normalize("NFD", word.casefold()))
