@@ -8,9 +8,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from feedback import steps
 from feedback.accounts import administrators, erasure
 from feedback.corrections import selection
-from feedback.models import Review, Token, Volunteer
+from feedback.models import Token, Volunteer
 from feedback.moderation import decisions
 from translation.projects import changes
 
@@ -19,11 +20,7 @@ _ACCOUNT = (
     *("licence", "consented_at", "listed", "shows_corrections", "number_keys"),
     *("trusted", "excluded", "stranger"),
 )
-_ANSWERS = [
-    field.name
-    for field in Review._meta.fields
-    if field.name.startswith(("intelligibility", "accuracy", "correction", "original"))
-]
+_ANSWERS = [*steps.COLUMNS, "original_correction"]
 
 
 def public_address(request: HttpRequest, path: str) -> str:

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from feedback.accounts import personal_data
 from feedback.models import CheckItem, Comment, Invitation, Review, Vote
+from feedback.steps import SCALES
 from translation.admin.base import ReadOnlyAdmin, count, shortened
 from translation.admin.changelist import AdminBase, ProjectAdminBase
 
@@ -35,10 +36,10 @@ class InvitationAdmin(AdminBase):
 
 @admin.register(CheckItem)
 class CheckItemAdmin(ProjectAdminBase):
-    list_display = ["translation", "source", "intelligibility", "accuracy", "passed"]
+    list_display = ["translation", "source", *SCALES, "passed"]
     project_path = "translation__project"
     list_select_related = ["translation__sentence"]
-    fields = ["source", "translation", "intelligibility", "accuracy", "passed"]
+    fields = ["source", "translation", *SCALES, "passed"]
     readonly_fields = ["source", "translation", "passed"]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:

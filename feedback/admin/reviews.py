@@ -10,7 +10,7 @@ from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.admin.contributors import yes_or_no
 from feedback.models import Contributor, Flag, Review, Suggestion, Volunteer
 from feedback.moderation import decisions
@@ -60,7 +60,7 @@ class CorrectionForm(forms.ModelForm[Review]):
 
 
 _SHOWN: Any = [
-    *("author", "sentence", "translation", "kind", "intelligibility", "accuracy", "changes"),
+    *("author", "sentence", "translation", "kind", *steps.SCALES, "changes"),
     *("correction", "original_correction", "decision", "step", "finished_at"),
 ]
 _TIMES: Any = [
@@ -159,7 +159,7 @@ class ReviewAdmin(DecidingAdmin):
         return super().get_search_results(request, queryset, search_term)
 
     def has_change_permission(self, request: HttpRequest, obj: Review | None = None) -> bool:
-        return self.has_module_permission(request) and (not obj or obj.step == Review.Step.DONE)
+        return self.has_module_permission(request) and (not obj or obj.has_correction)
 
     def save_model(self, request: HttpRequest, obj: Review, form: Any, change: bool) -> None:
         if form.has_changed():
@@ -176,12 +176,12 @@ class ReviewAdmin(DecidingAdmin):
         state = review.get_step_display() if review.finished_at else "Under way"
         return format_html('<i class="quiet">{}:</i> <bdi>{}</bdi>', state, review.output)
 
-    @admin.display(ordering="accuracy")
+    @admin.display(ordering=list(steps.SCALES)[-1])
     def ratings(self, review: Review) -> str:
-        """Intelligibility and accuracy, in one column to leave room for the sentences."""
+        """Show the ratings in one column, to leave room for the sentences."""
         if review.kind != Review.Kind.ORDINARY:
             return "Afresh" if review.kind == Review.Kind.AFRESH else "Check"
-        return f"{review.intelligibility or '-'} and {review.accuracy or '-'}"
+        return " and ".join(str(grade or "-") for grade in review.ratings)
 
     @admin.display(description="Volunteer")
     def author(self, review: Review) -> str:

@@ -171,7 +171,7 @@ class Judgements(Finished):
         page: Any = super().paginate_queryset(queryset)
         return list(judgements.of(self.project, page))
 
-    def get_object(self) -> judgements.Judgement:
+    def get_object(self) -> dict[str, Any]:
         review = Review.objects.filter(pk=super().get_object().pk)
         return next(judgements.of(self.project, review))
 

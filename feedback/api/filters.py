@@ -11,7 +11,7 @@ from rest_framework import exceptions
 from rest_framework.filters import BaseFilterBackend
 
 from feedback import parameters
-from feedback.exports.options import FILTERS
+from feedback.exports.options import FILTERS, LEAST_RATINGS
 from feedback.models import Review, Suggestion
 from translation.models import Job, ModelVersion, Sentence
 
@@ -76,7 +76,7 @@ class Finished(filters.FilterSet):
 class Reviews(Finished):
     sentence, translation = Whole(), Whole()
     system = filters.CharFilter(method=_as_in_exports)
-    min_intelligibility, min_accuracy = Whole(method=_as_in_exports), Whole(method=_as_in_exports)
+    vars().update({name: Whole(method=_as_in_exports) for name in LEAST_RATINGS})
     decision = filters.ChoiceFilter(choices=Review.Decision.choices)
 
 

@@ -3,11 +3,11 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from feedback.exports.judgements import Judgement
+from feedback import steps
+from feedback.exports import judgements
 from feedback.models import Membership, Review, Suggestion
 from feedback.pseudonyms import pseudonyms
 from translation.domains import domain_report
-from translation.formats.export_formats import Record
 from translation.models import Domain, Job, ModelVersion, Project, Sentence, Translation, Upload
 
 
@@ -61,10 +61,7 @@ class OwnReviewSerializer(serializers.ModelSerializer[Review]):
 
     class Meta:
         model = Review
-        fields = [
-            *("id", "source", "output", "intelligibility", "accuracy"),
-            *("correction", "finished_at"),
-        ]
+        fields = ["id", "source", "output", *steps.SCALES, "correction", "finished_at"]
 
 
 class PseudonymField(serializers.CharField):
@@ -83,7 +80,7 @@ class ReviewSerializer(OwnReviewSerializer):
         fields = [
             *OwnReviewSerializer.Meta.fields,
             *("sentence", "translation", "system", "volunteer", "decision", "original_correction"),
-            *(name for name in Record._fields if name.endswith(("_seconds", "_uncovered"))),
+            *judgements.MEASUREMENTS,
             *("standing", "blind", "kind"),
         ]
 
@@ -91,7 +88,7 @@ class ReviewSerializer(OwnReviewSerializer):
         return review.translation.system.name if review.kind == Review.Kind.ORDINARY else None
 
 
-class JudgementSerializer(serializers.Serializer[Judgement]):
+class JudgementSerializer(serializers.Serializer[dict[str, Any]]):
     """A row of the export of judgements."""
 
     def get_fields(self) -> dict[str, Any]:
@@ -103,7 +100,7 @@ class JudgementSerializer(serializers.Serializer[Judgement]):
             list[str]: serializers.ListField,
         }
         fields = {}
-        for name, hint in Judgement.__annotations__.items():
+        for name, hint in judgements.FIELDS.items():
             kind, *others = get_args(hint) if isinstance(hint, UnionType) else [hint]
             fields[name] = kinds[kind](read_only=True, allow_null=NoneType in others)
         return fields

@@ -14,7 +14,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.assignment import exposure
 from feedback.models import CheckItem, Review, Round
 from translation.models import Project, Translation, Turn
@@ -56,6 +56,9 @@ def claim_check(round: Round) -> Review | None:
 
 
 def check_items(project: Project, volunteer_id: int) -> QuerySet[CheckItem]:
+    """Return the check items that they can be given. One takes a rating on every scale."""
+    if len(steps.scales(project)) < len(steps.SCALES):
+        return CheckItem.objects.none()
     # Begins from the few items, which a planner without statistics would not think of.
     own = Translation.objects.filter(
         exposure.is_new_to(volunteer_id), pk=OuterRef("translation"), project=project, in_pool=True
@@ -73,6 +76,7 @@ def _begin(round: Round, translation: Translation, check_item: CheckItem | None 
         volunteer_id=round.volunteer_id,
         sentence=translation.sentence,
         check_item=check_item,
+        step=(steps.scales(round.project) if check_item else round.project.protocol)[0],
         step_started_at=now,
         claim_expires_at=None if check_item else now + CLAIM_LASTS,
     )

@@ -13,7 +13,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.models import Review, Volunteer, Vote
 from translation.models import Project
 
@@ -39,7 +39,7 @@ def reputations(project: Project) -> dict[int, float]:
         ((volunteer, TRUST) for volunteer in trusted),
         _decisions(reviews),
         _decisions(project.suggestions.filter(~standing.excluded())),
-        _agreement(reviews.filter(standing.has_standing(), kind=Review.Kind.ORDINARY)),
+        _agreement(reviews.filter(standing.has_standing(), steps.RATED, kind=Review.Kind.ORDINARY)),
         _checks(project),
         _votes(project),
     )
@@ -84,12 +84,10 @@ def _votes(project: Project) -> Evidence:
 
 def _agreement(reviews: QuerySet[Review]) -> Evidence:
     """How many more times than is usual in the project each has agreed with their co-raters."""
-    rows = reviews.order_by("translation").values_list(
-        "translation", "volunteer", "intelligibility", "accuracy"
-    )
+    rows = reviews.order_by("translation").values_list("translation", "volunteer", *steps.SCALES)
     shares: defaultdict[int, list[float]] = defaultdict(list)
     for _, group in groupby(rows, key=lambda row: row[0]):
-        ratings = {row[1]: ((row[2] or 0) + (row[3] or 0)) / 2 for row in group}
+        ratings = {row[1]: fmean(filter(None, row[2:])) for row in group}
         for volunteer, own in ratings.items():
             if others := [rating for other, rating in ratings.items() if other != volunteer]:
                 shares[volunteer].append(fmean(abs(own - rating) <= AGREEING for rating in others))

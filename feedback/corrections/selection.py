@@ -7,7 +7,7 @@ from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquer
 from django.db.models.functions import Coalesce
 
 from feedback import standing
-from feedback.models import Flag, Review, Suggestion
+from feedback.models import HAS_CORRECTION, Flag, Review, Suggestion
 from translation.imports.importer import BATCH
 from translation.models import Project, Reference, Sentence
 from translation.projects.curation import digest
@@ -38,12 +38,12 @@ _SUGGESTION_REASONS = _REASONS | {
 
 def usable(project: Project, unless: Mapping[str, Q] | None = None) -> QuerySet[Review]:
     """`unless` gives further reasons to leave one out."""
-    return _without(_finished(project), {**_REVIEW_REASONS, **(unless or {})})
+    return _without(_corrected(project), {**_REVIEW_REASONS, **(unless or {})})
 
 
 def left_out(project: Project, unless: Mapping[str, Q] | None = None) -> dict[str, int]:
     """How many corrections are not usable, by the first reason that applies."""
-    return _by_reason(_finished(project), {**_REVIEW_REASONS, **(unless or {})})
+    return _by_reason(_corrected(project), {**_REVIEW_REASONS, **(unless or {})})
 
 
 def imported(project: Project) -> QuerySet[Reference]:
@@ -82,8 +82,8 @@ def trusted_for(project: Project, sources: Sequence[str]) -> dict[str, str]:
     return {by_digest[key]: text for _, _, text, key in sorted(rows)}
 
 
-def _finished(project: Project) -> QuerySet[Review]:
-    return project.reviews.filter(step=Review.Step.DONE)
+def _corrected(project: Project) -> QuerySet[Review]:
+    return project.reviews.filter(HAS_CORRECTION)
 
 
 def _suggestions(project: Project) -> QuerySet[Any]:

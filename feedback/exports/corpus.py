@@ -11,7 +11,7 @@ from typing import Any
 
 from django.db.models import Count, F
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.corrections import selection
 from feedback.exports.bundle import Bundle
 from feedback.exports.options import SUGGESTIONS, ExportForm
@@ -42,7 +42,7 @@ def _blank(*names: str) -> dict[str, Any]:
 
 _NOT_OF_A_SYSTEM = _blank(
     *("output", "draft", "system", "model_version", "blind"),
-    *(name for name in Record._fields if name.startswith(("intelligibility", "accuracy"))),
+    *(name for scale in steps.SCALES.values() for name in scale.columns),
 )
 # The volunteer's time was not spent on a curator's text.
 _NOT_TIMED = _blank("correction_seconds", "correction_active_seconds")

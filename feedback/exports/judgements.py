@@ -4,11 +4,11 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.corrections import selection
 from feedback.exports.bundle import Bundle
 from feedback.exports.options import ORDINARY, ExportForm
@@ -21,53 +21,46 @@ from translation.formats.export_formats import Files
 from translation.formats.spool import Spool
 from translation.models import CorpusComparison, Project, Reference, SecondRound, Sentence
 
-ANSWERED = ~Q(intelligibility=None) | ~Q(correction="")
+ANSWERED = steps.RATED | ~Q(correction="")
 _BATCH = 500
-
-
-class Judgement(NamedTuple):
-    """One review that has a rating or a correction. docs/exporting.md describes the fields."""
-
-    id: int
-    round: int
-    volunteer: str
-    sentence: int
-    translation: int
-    document: str
-    position: int | None
-    source: str | None
-    output: str | None
-    correction: str | None
-    curator_correction: str | None
-    references: list[str] | None
-    system: str | None
-    model_version: int | None
-    intelligibility: int | None
-    accuracy: int | None
-    step: str
-    decision: str
-    kind: str
-    check_item: bool
-    passed: bool | None
-    second_round: int | None
-    standing: bool
-    excluded: bool
-    blind: bool
-    sentence_status: str
-    sentence_flagged: bool
-    left_out: str
-    finished_at: str | None
-    intelligibility_uncovered: int | None
-    accuracy_uncovered: int | None
-    intelligibility_seconds: float | None
-    intelligibility_active_seconds: float | None
-    accuracy_seconds: float | None
-    accuracy_active_seconds: float | None
-    correction_seconds: float | None
-    correction_active_seconds: float | None
-
-
-_COLUMNS: dict[str, Any] = {name: name for name in Judgement._fields if name != "references"} | {
+# What the steps store beside their answers, with the times last.
+MEASUREMENTS = sorted(
+    (name for name in steps.COLUMNS if name not in steps.STEPS),
+    key=lambda name: name.endswith("_seconds"),
+)
+# The fields of a review that has an answer, and their types. docs/exporting.md describes them.
+FIELDS: dict[str, Any] = {
+    "id": int,
+    "round": int,
+    "volunteer": str,
+    "sentence": int,
+    "translation": int,
+    "document": str,
+    "position": int | None,
+    "source": str | None,
+    "output": str | None,
+    "correction": str | None,
+    "curator_correction": str | None,
+    "references": list[str] | None,
+    "system": str | None,
+    "model_version": int | None,
+    **dict.fromkeys(steps.SCALES, int | None),
+    "step": str,
+    "decision": str,
+    "kind": str,
+    "check_item": bool,
+    "passed": bool | None,
+    "second_round": int | None,
+    "standing": bool,
+    "excluded": bool,
+    "blind": bool,
+    "sentence_status": str,
+    "sentence_flagged": bool,
+    "left_out": str,
+    "finished_at": str | None,
+    **{name: steps.COLUMNS[name] for name in (*steps.STEPS, *MEASUREMENTS)},
+}
+_COLUMNS: dict[str, Any] = {name: name for name in FIELDS if name != "references"} | {
     "document": "sentence__document",
     "position": "sentence__position",
     "source": "sentence__text",
@@ -88,7 +81,7 @@ _COLUMNS: dict[str, Any] = {name: name for name in Judgement._fields if name != 
 _WITHHELD = dict.fromkeys(["source", "output", "correction", "curator_correction", "references"])
 
 
-def of(project: Project, reviews: QuerySet[Review]) -> Iterator[Judgement]:
+def of(project: Project, reviews: QuerySet[Review]) -> Iterator[dict[str, Any]]:
     """Describe these reviews of the project, in their order."""
     pseudonym = pseudonyms(project.pk)
     values = reviews.values_list(*_COLUMNS.values()).iterator()
@@ -100,7 +93,7 @@ def of(project: Project, reviews: QuerySet[Review]) -> Iterator[Judgement]:
             row["finished_at"] = row["finished_at"] and row["finished_at"].isoformat()
             if row["sentence_status"] == Sentence.Status.RETIRED:
                 row |= _WITHHELD
-            yield Judgement(**row)
+            yield row
 
 
 def _references(sentences: set[int]) -> dict[int, list[str]]:
@@ -128,15 +121,15 @@ class Judgements(Bundle):
         self.licences.update(dict(reviews.values_list("volunteer__licence").annotate(Count("pk"))))
         self.reasons: Counter[str] = Counter()
         self.without_standing = 0
-        self.rows = self.enter_context(Spool[Judgement]())
+        self.rows = self.enter_context(Spool[tuple[Any, ...]]())
         for judgement in of(project, reviews.order_by("pk")):
-            self.rows.append(judgement)
-            self.reasons[judgement.left_out] += 1
-            self.without_standing += not judgement.standing
+            self.rows.append(tuple(judgement[name] for name in FIELDS))
+            self.reasons[judgement["left_out"]] += 1
+            self.without_standing += not judgement["standing"]
         self.written = len(self.rows)
 
     def files(self) -> Files:
-        yield self.ending, writing.encoded(writing.json_lines(Judgement._fields, self.rows))
+        yield self.ending, writing.encoded(writing.json_lines(list(FIELDS), self.rows))
 
     def counts(self) -> list[tuple[str, str, int]]:
         """List each value of `left_out` with its meaning and its number of rows."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from typing import Any, cast
 
 from django import forms
@@ -9,7 +10,7 @@ from django.db.models import F, Q
 from django.http import QueryDict
 from django.utils import timezone
 
-from feedback import parameters, standing
+from feedback import parameters, standing, steps
 from feedback.models import Review
 from feedback.parameters import YesOrNo
 from translation.formats.export_formats import FORMATS
@@ -19,6 +20,11 @@ DESCRIPTIONS = {name: each.description for name, each in FORMATS.items()} | {
     JUDGEMENTS: "Every judgement, as JSON lines"
 }
 ORDINARY = Q(kind=Review.Kind.ORDINARY)
+LEAST_RATINGS = {f"min_{scale}": scale for scale in steps.SCALES}
+
+
+def _at_least(scale: str, grade: int) -> Q:
+    return ORDINARY & Q(**{f"{scale}__gte": grade})
 
 
 def _midnight(day: date, days_later: int = 0) -> datetime:
@@ -29,8 +35,7 @@ def _midnight(day: date, days_later: int = 0) -> datetime:
 FILTERS: dict[str, Callable[[Any], Q]] = {
     "system": lambda name: ORDINARY & Q(translation__system__name=name),
     "document": lambda name: Q(sentence__document=name),
-    "min_intelligibility": lambda grade: ORDINARY & Q(intelligibility__gte=grade),
-    "min_accuracy": lambda grade: ORDINARY & Q(accuracy__gte=grade),
+    **{name: partial(_at_least, scale) for name, scale in LEAST_RATINGS.items()},
     "since": lambda day: Q(finished_at__gte=_midnight(day)),
     "until": lambda day: Q(finished_at__lt=_midnight(day, 1)),
     "accepted": lambda _: Q(decision=Review.Decision.ACCEPTED),
@@ -40,7 +45,7 @@ FILTERS: dict[str, Callable[[Any], Q]] = {
 SUGGESTIONS = "(suggestions)"  # the document that marks them, since most formats can hold that
 _NONE = Q(pk=0)
 _SUGGESTION_FILTERS: dict[str, Callable[[Any], Q]] = FILTERS | {
-    **dict.fromkeys(["system", "min_intelligibility", "min_accuracy"], lambda _: _NONE),
+    **dict.fromkeys(["system", *LEAST_RATINGS], lambda _: _NONE),
     "document": lambda name: ~_NONE if name == SUGGESTIONS else _NONE,
     "changed": lambda _: ~Q(correction=F("output")),
     "no_suggestions": lambda _: _NONE,
@@ -59,8 +64,7 @@ class ExportForm(forms.Form):
     format = forms.ChoiceField(label="Format", choices=DESCRIPTIONS)
     system = forms.CharField(label="Only this system's output", required=False)
     document = forms.CharField(label="Only this document", required=False)
-    min_intelligibility = _number("Least intelligibility", 1, 5)
-    min_accuracy = _number("Least accuracy", 1, 5)
+    vars().update({name: _number(f"Least {scale}", 1, 5) for name, scale in LEAST_RATINGS.items()})
     since = _day("From this day")
     until = _day("To this day")
     dev = _number("Percentage for a dev split", 0, 50)

@@ -23,9 +23,12 @@ class CheckItem(models.Model):
         return f"Check item {self.pk}"
 
     def passed_by(self, review: "Review") -> bool:
-        given = (review.intelligibility or 0, review.accuracy or 0)
-        known = (self.intelligibility, self.accuracy)
-        return all(abs(a - b) <= self.TOLERANCE for a, b in zip(given, known, strict=True))
+        pairs = zip(review.ratings, self.ratings, strict=True)
+        return all(abs((given or 0) - known) <= self.TOLERANCE for given, known in pairs)
+
+    @property
+    def ratings(self) -> tuple[int, int]:
+        return self.intelligibility, self.accuracy
 
 
 class Round(models.Model):
@@ -55,7 +58,7 @@ class Round(models.Model):
 
 
 class Review(models.Model):
-    """One volunteer's two ratings, correction and timings for one translation."""
+    """One volunteer's answers about one translation, and how long they took."""
 
     class Step(models.TextChoices):
         """What the review waits for, or how it ended. Each of the first three names a field."""
@@ -63,7 +66,7 @@ class Review(models.Model):
         INTELLIGIBILITY = "intelligibility"
         ACCURACY = "accuracy"
         CORRECTION = "correction"
-        DONE = "done"
+        DONE = "done"  # every step is answered, of which none need be a correction
         FLAGGED = "flagged"
         SKIPPED = "skipped"
         CHECKED = "checked"  # a check item, which ends with its ratings
@@ -162,6 +165,21 @@ class Review(models.Model):
     @property
     def output(self) -> str:
         return self.shown.text
+
+    @property
+    def ratings(self) -> tuple[int | None, int | None]:
+        return self.intelligibility, self.accuracy
+
+    @property
+    def rated_flawless(self) -> bool:
+        return self.accuracy == 5
+
+    @property
+    def has_correction(self) -> bool:
+        return self.step == self.Step.DONE and bool(self.correction)
+
+
+HAS_CORRECTION = models.Q(step=Review.Step.DONE) & ~models.Q(correction="")
 
 
 class Flag(models.Model):

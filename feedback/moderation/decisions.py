@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from feedback.models import (
+    HAS_CORRECTION,
     Change,
     CheckItem,
     Effect,
@@ -18,7 +19,7 @@ from feedback.models import (
     Volunteer,
 )
 from feedback.moderation import consequences
-from feedback.scales import SCALES
+from feedback.steps import LACKS_A_RATING, SCALES
 from translation.db import sqlite_log
 from translation.imports.importer import BATCH
 from translation.models import Experiment, Job, Project, Sentence
@@ -49,7 +50,7 @@ def dismiss(flags: QuerySet[Flag]) -> int:
 
 def edit(review: Review, text: str) -> None:
     """Put a curator's text in a correction's place, which accepts it. The original is kept."""
-    row = Review.objects.filter(pk=review.pk, step=Review.Step.DONE)
+    row = Review.objects.filter(HAS_CORRECTION, pk=review.pk)
     with consequences.changing([review.project_id]) as touched:
         if stored := row.first():
             original = stored.original_correction or stored.correction
@@ -65,7 +66,7 @@ def edit(review: Review, text: str) -> None:
 def decide(reviews: QuerySet[Review], decision: str, by: Volunteer | None = None) -> int:
     """Accept or reject finished corrections. An empty decision takes back either, and any edit."""
     with consequences.changing(_projects(reviews)) as touched:
-        rows = list(reviews.filter(step=Review.Step.DONE).values_list("pk", "volunteer"))
+        rows = list(reviews.filter(HAS_CORRECTION).values_list("pk", "volunteer"))
         touched.reviews = [pk for pk, _ in rows]
         touched.authors = {author for _, author in rows}
         for start in range(0, len(rows), BATCH):
@@ -97,7 +98,7 @@ def _log(rows: QuerySet[Any], decision: str, by: Volunteer | None) -> None:
 @transaction.atomic
 def make_check_items(reviews: QuerySet[Review]) -> int:
     """Take these reviews' ratings for the right ones."""
-    rated = reviews.filter(step=Review.Step.DONE, kind=Review.Kind.ORDINARY)
+    rated = reviews.filter(~LACKS_A_RATING, step=Review.Step.DONE, kind=Review.Kind.ORDINARY)
     for translation, *ratings in rated.order_by("translation", "pk").values_list(
         "translation", *SCALES
     ):

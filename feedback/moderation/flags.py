@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 
 from feedback import standing
 from feedback.corrections import selection
-from feedback.models import Flag, Review, Suggestion, Volunteer
+from feedback.models import HAS_CORRECTION, Flag, Review, Suggestion, Volunteer
 from translation.imports.importer import BATCH
 from translation.models import Project, Sentence
 from translation.projects import curation
@@ -68,7 +68,7 @@ def _heard(project: Project) -> list[int]:
 
 def _has_trusted_correction() -> Q:
     live = selection.TRUSTED & ~standing.excluded() & ~Q(decision=Review.Decision.REJECTED)
-    reviews = Review.objects.filter(live, sentence=OuterRef("pk"), step=Review.Step.DONE)
+    reviews = Review.objects.filter(live, HAS_CORRECTION, sentence=OuterRef("pk"))
     suggestions = Suggestion.objects.filter(
         live, ~selection.REPLACED, project=OuterRef("project"), source_digest=OuterRef("digest")
     )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from feedback.results.data import Figure, Reviews
+from feedback.results.data import Reviews
+from feedback.steps.figures import Figure
 from translation.engine.reports import charts
 from translation.engine.reports.tables import Table
 from translation.models import CorpusComparison

@@ -1,54 +1,28 @@
-"""A project's rated reviews as columns of numbers, and the figures that are made from them."""
+"""A project's rated reviews as columns of numbers."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import connection
 from django.db.models import Case, Count, Exists, FloatField, OuterRef, Value, When
 from django.db.models.functions import Coalesce
 
+from feedback import steps
 from feedback.models import Review
 from feedback.results import significance
-from translation.analysis.summaries import Estimate
+from translation.analysis.summaries import means_by
 from translation.engine.kernels.arrays import Flags, Floats
-from translation.engine.reports.tables import Cell, Table
 from translation.models import ModelVersion, Project, Sentence, Translation
 
-SCALES = "intelligibility", "accuracy"
-TOO_FEW = "too few"
 _MISSING = -1.0
-
-
-@dataclass(frozen=True)
-class Figure:
-    """With no table, there is too little data, and the note says what it takes."""
-
-    slug: str
-    title: str
-    note: str
-    table: Table | None = None
-    svg: str = ""
-
-
-def cells(estimate: Estimate | None) -> list[Cell]:
-    return list(estimate) if estimate else [TOO_FEW, "", ""]
-
-
-def _seconds(step: str) -> Coalesce:
-    return Coalesce(f"{step}_active_seconds", f"{step}_seconds")
-
-
 _COLUMNS = {
-    **{name: name for name in ("pk", "volunteer", "round", "translation", *SCALES)},
+    **{name: name for name in ("pk", "volunteer", "round", "translation")},
     "system": "translation__system",
     "version": "translation__version",
     "blind": Case(When(blind=True, then=1), default=0),
     "second_round": "translation__second_round",
-    "rating": _seconds("intelligibility") + _seconds("accuracy"),
-    "correction": _seconds("correction"),
     "stands": Case(When(decision=Review.Decision.REJECTED, then=0), default=1),
     **{
         f"{against}{metric}": f"measurement__{against}{metric}"
@@ -84,7 +58,7 @@ def offer(project: Project) -> Offer:
 
 def left_out(project: Project) -> list[tuple[int, str]]:
     """Count the finished reviews whose ratings do not count, by the reason."""
-    rated = project.reviews.exclude(finished_at=None).exclude(intelligibility=None)
+    rated = project.reviews.exclude(finished_at=None).filter(steps.RATED)
     counts = dict(rated.values_list(significance.WHY_LEFT_OUT).annotate(Count("pk")))
     return [
         (counts[name], why.wording) for name, why in significance.LEFT_OUT.items() if name in counts
@@ -94,28 +68,33 @@ def left_out(project: Project) -> list[tuple[int, str]]:
 class Reviews:
     """The reviews that count, blind or not, in the order that they were begun.
 
-    What a review lacks is NaN.
+    What a review lacks is NaN. The column named after an activity holds the seconds that it took.
     """
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.queryset = significance.counted(project.reviews.all(), but_for=["not_blind"])
         self.systems = systems_of(project)
+        self.scales = steps.scales(project)
 
     @cached_property
     def _columns(self) -> dict[str, Floats]:
         """Straight from the cursor, since Django's own rows take longer than all the statistics."""
+        columns: dict[str, Any] = _COLUMNS | {scale: scale for scale in self.scales}
+        for step in steps.protocol(self.project):
+            seconds = Coalesce(f"{step.name}_active_seconds", f"{step.name}_seconds")
+            columns[step.activity] = columns.get(step.activity, 0.0) + seconds
         filled = (
             Coalesce(column, Value(_MISSING), output_field=FloatField())
-            for column in _COLUMNS.values()
+            for column in columns.values()
         )
         with connection.cursor() as cursor:
             cursor.execute(*self.queryset.values_list(*filled).query.sql_with_params())
             rows = chain.from_iterable(iter(lambda: cursor.fetchmany(2000), []))
-            table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(_COLUMNS))
+            table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(columns))
         table = np.ascontiguousarray(table[np.argsort(table[:, 0])].T)
         table[table == _MISSING] = np.nan
-        return dict(zip(_COLUMNS, table, strict=True))
+        return dict(zip(columns, table, strict=True))
 
     def __getitem__(self, name: str) -> Floats:
         return self._columns[name]
@@ -125,6 +104,10 @@ class Reviews:
 
     def has(self, name: str) -> Flags:
         return ~np.isnan(self[name])
+
+    def means(self, name: str, chosen: Flags) -> Floats:
+        """Average a column over the chosen reviews of each translation."""
+        return means_by(self["translation"][chosen], self[name][chosen])
 
     @property
     def blind(self) -> Flags:

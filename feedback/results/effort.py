@@ -8,8 +8,10 @@ import numpy as np
 from django.db.models import CharField, Count
 from django.db.models.functions import Cast, Substr
 
+from feedback import steps
 from feedback.pseudonyms import pseudonyms
-from feedback.results.data import Figure, Reviews, offer
+from feedback.results.data import Reviews, offer
+from feedback.steps.figures import Figure
 from translation.analysis import summaries
 from translation.engine.kernels.arrays import Floats
 from translation.engine.reports import charts
@@ -85,7 +87,7 @@ def _contributions(reviews: Reviews) -> Figure:
 
 
 def times(reviews: Reviews) -> Iterator[Figure]:
-    for step in "rating", "correction":
+    for step in dict.fromkeys(each.activity for each in steps.protocol(reviews.project)):
         groups = _by_volunteer(reviews, reviews[step])
         yield _boxes(step, "volunteer", [("Everyone", reviews[step]), *groups])
         stages = [

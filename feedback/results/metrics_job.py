@@ -5,7 +5,7 @@ from collections import defaultdict
 from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
-from feedback.models import Measurement, Review
+from feedback.models import HAS_CORRECTION, Measurement, Review
 from feedback.results.significance import OWN_CORRECTION
 from translation.analysis.sentence_scores import scores
 from translation.domains import corpus_statistics
@@ -30,7 +30,7 @@ def unmeasured(project: Project) -> QuerySet[Review]:
     own = _REFERENCES.filter(sentence=OuterRef("sentence")).values("sentence")
     count = Subquery(own.annotate(count=Count("pk")).values("count"))
     stale = Q(measurement=None) | Q(measurement__references__lt=count)
-    return project.reviews.filter(stale, step=Review.Step.DONE, kind=Review.Kind.ORDINARY)
+    return project.reviews.filter(stale, HAS_CORRECTION, kind=Review.Kind.ORDINARY)
 
 
 def measure(run: Run) -> str:

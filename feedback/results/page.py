@@ -1,5 +1,11 @@
+"""The results page: its sections, and the figures in each."""
+
+from collections.abc import Iterator
+
+from feedback import steps
 from feedback.results import corpora, effort, metrics_job, quality
-from feedback.results.data import Figure, Reviews
+from feedback.results.data import Reviews
+from feedback.steps.figures import Figure
 from translation.domains import corpus_statistics
 from translation.models import CorpusComparison, Project
 
@@ -14,12 +20,19 @@ SECTIONS = {
 
 def sections(project: Project) -> dict[str, list[Figure]]:
     reviews = Reviews(project)
-    return {title: list(make(reviews)) for title, make in SECTIONS.items()}
+    return {title: found for title in SECTIONS if (found := list(_figures(reviews, title)))}
 
 
 def figure(project: Project, slug: str) -> Figure | None:
     reviews = Reviews(project)
-    return next((f for make in SECTIONS.values() for f in make(reviews) if f.slug == slug), None)
+    return next((f for title in SECTIONS for f in _figures(reviews, title) if f.slug == slug), None)
+
+
+def _figures(reviews: Reviews, section: str) -> Iterator[Figure]:
+    for step in steps.protocol(reviews.project):
+        if step.section == section:
+            yield from step.figures(reviews)
+    yield from SECTIONS[section](reviews)
 
 
 def catch_up(project: Project) -> bool:

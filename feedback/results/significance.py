@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Case, Q, QuerySet, Value, When
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.models import Review
 from translation.analysis.summaries import MINIMUM, rank_sum
 from translation.models import Sentence
@@ -33,7 +33,9 @@ LEFT_OUT = {
     ),
     "flagged": Reason(Q(step=Review.Step.FLAGGED), "that ended in a flag"),
     "no_output": Reason(~Q(kind=Review.Kind.ORDINARY), "that showed no system's output"),
-    "one_rating": Reason(Q(accuracy=None), "skipped after one rating"),
+    "one_rating": Reason(
+        steps.LACKS_A_RATING & ~Q(step=Review.Step.DONE), "skipped after one rating"
+    ),
     "no_standing": Reason(~standing.has_standing(), "by volunteers without standing"),
     "not_blind": Reason(Q(blind=False), "by people who could read the sources"),
 }

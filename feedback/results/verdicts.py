@@ -7,10 +7,10 @@ ratings are, and there is no verdict before, so nobody can end a round when it l
 from django.db.models import Avg, Count, Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
+from feedback import steps
 from feedback.models import Review
 from feedback.results import significance
 from feedback.results.significance import Contest, Side
-from feedback.scales import SCALES
 from translation.models import Job, SecondRound, Sentence, Translation
 from translation.projects import changes
 
@@ -70,4 +70,5 @@ def of(second_round: SecondRound) -> list[Contest]:
             for each in (second_round.old, second_round.new)
         ]
 
-    return [significance.contest(scale, *sides(scale)) for scale in map(str, SCALES)]
+    scales = steps.scales(second_round.job.project)
+    return [significance.contest(scale, *sides(scale)) for scale in scales]

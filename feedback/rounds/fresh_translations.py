@@ -9,6 +9,7 @@ from django.utils import timezone
 from feedback import standing
 from feedback.models import Review, Round
 from feedback.standing import Standing
+from feedback.steps.correction import AFRESH
 from translation.models import Project, Sentence
 from translation.training.held_out import MINIMUM
 from translation.versions import registry
@@ -26,14 +27,14 @@ def is_due(author: Standing, round: Round, previous: Review) -> bool:
 
 
 def ask_for(review: Review) -> None:
-    """Have a review that has just begun show no output, and so go straight to its last step."""
-    review.kind, review.step = Review.Kind.AFRESH, Review.Step.CORRECTION
+    """Have a review that has just begun ask for a translation, and show no output."""
+    review.kind, review.step = Review.Kind.AFRESH, AFRESH.name
     review.independent = True
     review.save(update_fields=["kind", "step", "independent"])
 
 
 def _is_short(project: Project) -> bool:
-    corrections = project.scores.aggregate(total=Sum("points", default=0))["total"]
+    corrections: int = project.scores.aggregate(total=Sum("points", default=0))["total"]
     if corrections < BEGIN_AT or _has_imported_ones(project):
         return False
     wanted = min(max(corrections // ONE_IN, FEWEST), MOST)

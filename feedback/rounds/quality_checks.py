@@ -95,7 +95,7 @@ def _length(review: Review, text: str) -> str | None:
 
 
 def _unchanged(review: Review, text: str) -> str | None:
-    if text == review.output and min(review.intelligibility or 5, review.accuracy or 5) < 4:
+    if text == review.output and any(grade and grade < 4 for grade in review.ratings):
         return _("You rated this translation low, but have not changed it. Is it right after all?")
     return None
 

@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 
 from feedback import standing
 from feedback.corrections.diff import WORD
-from feedback.models import Review
+from feedback.models import HAS_CORRECTION, Review
 from feedback.standing import Standing
 from translation.models import Project, Translation
 
@@ -58,7 +58,7 @@ def judge(review: Review) -> bool | None:
 
     An ordinary one can only show it by agreeing with people who have standing.
     """
-    peers = review.sentence.reviews.filter(standing.counts(), step=Review.Step.DONE)
+    peers = review.sentence.reviews.filter(standing.counts(), HAS_CORRECTION)
     peers = peers.exclude(pk=review.pk).exclude(decision=Review.Decision.REJECTED)
     human = [
         *review.sentence.references.values_list("text", flat=True)[:2],
@@ -69,7 +69,7 @@ def judge(review: Review) -> bool | None:
         return (
             bool(human) and recognises(review.correction, human, _nearby(review), known)
         ) or None
-    if review.accuracy == 5:
+    if review.rated_flawless:
         return False
     fetchable = review.project.translates_for != Project.Audience.MEMBERS
     copied = fetchable and fuzz.ratio(review.correction, hidden) >= COPIED

@@ -21,8 +21,7 @@ class Exercise(NamedTuple):
     source: str
     output: str
     correction: str
-    intelligibility: Rating
-    accuracy: Rating
+    ratings: list[Rating]  # one for each scale
     unknown: str = ""
 
     def as_review(self) -> Review:
@@ -38,29 +37,37 @@ EXERCISES = [
         "Uusi kirjasto avataan ensi keväänä.",
         "New library will open in next spring.",
         "The new library will open next spring.",
-        Rating(4, _("The point is clear at once, but the grammar has small slips.")),
-        Rating(4, _("All of the meaning is there, and two small changes finish the job.")),
+        [
+            Rating(4, _("The point is clear at once, but the grammar has small slips.")),
+            Rating(4, _("All of the meaning is there, and two small changes finish the job.")),
+        ],
     ),
     Exercise(
         "Juna ei pysähdy tällä asemalla sunnuntaisin.",
         "The train stops at this station on Sundays.",
         "The train does not stop at this station on Sundays.",
-        Rating(5, _("It is clear and correct English. Whether it is true comes next.")),
-        Rating(2, _("It says the opposite of the original. Fluent text can still be wrong.")),
+        [
+            Rating(5, _("It is clear and correct English. Whether it is true comes next.")),
+            Rating(2, _("It says the opposite of the original. Fluent text can still be wrong.")),
+        ],
     ),
     Exercise(
         "Lumimyrsky katkaisi sähköt 300 kodista.",
         "Lumimyrsky cut the electricity 300 from home.",
         "A snowstorm cut the power to 300 homes.",
-        Rating(3, _("You can guess at a power cut, but a covered word hides its cause.")),
-        Rating(3, _("The power cut came through, but the storm and the 300 homes did not.")),
+        [
+            Rating(3, _("You can guess at a power cut, but a covered word hides its cause.")),
+            Rating(3, _("The power cut came through, but the storm and the 300 homes did not.")),
+        ],
         unknown="Lumimyrsky",
     ),
     Exercise(
         "Hän sai vihdoin nukuttua kunnolla.",
         "Received of the at last with condition it.",
         "She finally got a good night’s sleep.",
-        Rating(1, _("The words are English, but together they mean nothing.")),
-        Rating(1, _("Nothing about sleep came through, so it has to be written afresh.")),
+        [
+            Rating(1, _("The words are English, but together they mean nothing.")),
+            Rating(1, _("Nothing about sleep came through, so it has to be written afresh.")),
+        ],
     ),
 ]

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.assignment import pool
 from feedback.corrections import leaderboard
 from feedback.models import Flag, Review, Round, Volunteer
@@ -17,17 +17,13 @@ from feedback.moderation import consequences, trials
 from feedback.rounds import fresh_translations, quality_checks, silent_checks
 from feedback.rounds.quality_checks import Doubt
 from feedback.standing import Standing
+from feedback.steps.base import Measured, StepType
 from translation.models import Project, Sentence, System, Translation
 from translation.projects import changes
 from translation.training.held_out import is_independent
 from translation.versions import registry
 
 Step = Review.Step
-NEXT_STEP: dict[str, Step] = {
-    Step.INTELLIGIBILITY: Step.ACCURACY,
-    Step.ACCURACY: Step.CORRECTION,
-    Step.CORRECTION: Step.DONE,
-}
 _PROGRESS = ["step", "step_started_at", "claim_expires_at", "finished_at"]
 
 
@@ -42,13 +38,6 @@ class Outcome(Enum):
     OUT_OF_TURN = auto()
     RETIRED = auto()  # a curator has taken it out of the pool, and another is in its place
     DOUBTED = auto()  # not stored until its author has had a second look
-
-
-class Measured(NamedTuple):
-    """What a browser with JavaScript reports about a step."""
-
-    active_seconds: float | None = None
-    uncovered: float | None = None
 
 
 class Result(NamedTuple):
@@ -93,7 +82,7 @@ def current_review(round: Round) -> Review | None:
 
 def _is_taken_out(review: Review) -> bool:
     """A correction that is being written is worth having even if the output has been withdrawn."""
-    if review.step == Step.CORRECTION:
+    if not steps.due(review).judges_output:
         return review.sentence.status != Sentence.Status.ACTIVE
     return not review.translation.in_pool
 
@@ -121,8 +110,10 @@ def answer(
     """
     with transaction.atomic():
         author = _admit(round.project_id, round.volunteer_id)
-        result = _answer(author, _locked(round, review_id), step, value, measured, asked)
-    if result.outcome == Outcome.STORED and result.review.step == Step.DONE:
+        result = _answer(
+            author, _locked(round, review_id), steps.STEPS[step], value, measured, asked
+        )
+    if result.outcome == Outcome.STORED and result.review.has_correction:
         _follow_stranger(author, round)
     return result
 
@@ -140,7 +131,7 @@ def _follow_stranger(author: Standing, round: Round) -> None:
 def _answer(
     author: Standing,
     review: Review,
-    step: str,
+    step: StepType,
     value: int | str,
     measured: Measured,
     asked: Collection[str],
@@ -148,50 +139,47 @@ def _answer(
     if review.finished_at is None and _is_taken_out(review):
         _give_up(author, review, Step.SKIPPED)
         return Result(Outcome.RETIRED, review)
-    if review.step != step:
-        stored = getattr(review, step)
+    if review.step != step.name:
+        stored = step.answer(review)
         if not stored:
             return Result(Outcome.OUT_OF_TURN, review)
         return Result(Outcome.REPEATED if stored == value else Outcome.LOCKED, review)
-    if step == Step.CORRECTION:
+    if not step.judges_output:
         raised = quality_checks.about(review, str(value))
         if any(doubt.name not in asked for doubt in raised):
             return Result(Outcome.DOUBTED, review, review, raised)
 
-    fields = _fill_in(review, value, measured)
-    if author.reads_sources and step != Step.CORRECTION:
+    fields = _fill_in(review, step, value, measured)
+    if author.reads_sources and step.judges_output:
         review.blind = False
         fields.append("blind")
     if review.step == Step.DONE:
         (pool.release if author.failed else pool.keep)(review)
         leaderboard.add_point(review)
-        review.independent = is_independent(review.output, review.correction)
-        review.passed = None if author.vouched_for else silent_checks.judge(review)
-        fields += ["independent", "passed"]
     elif review.step != Step.CHECKED:
         pool.renew(review)
         review.save(update_fields=[*fields, *_PROGRESS])
         return Result(Outcome.STORED, review, review)
+    if review.has_correction:
+        review.independent = is_independent(review.output, review.correction)
+        review.passed = None if author.vouched_for else silent_checks.judge(review)
+        fields += ["independent", "passed"]
     following = _move_on(author, review, fields)
-    if author.trusted and review.step == Step.DONE:
+    if author.trusted and review.has_correction:
         registry.request_updates(review.round.project)
     return Result(Outcome.STORED, review, following)
 
 
-def _fill_in(review: Review, value: int | str, measured: Measured) -> list[str]:
+def _fill_in(review: Review, step: StepType, value: int | str, measured: Measured) -> list[str]:
     """Answer the present step and go to the next. Returns the fields of the answer."""
-    step, now = review.step, timezone.now()
-    elapsed = (now - review.step_started_at).total_seconds()
-    fields: dict[str, object] = {step: value, f"{step}_seconds": elapsed}
-    if measured.active_seconds is not None:
-        fields[f"{step}_active_seconds"] = min(measured.active_seconds, elapsed)
-    if measured.uncovered is not None and step != Step.CORRECTION:
-        fields[f"{step}_uncovered"] = min(int(measured.uncovered), len(review.shown.unknown))
-    for name, content in fields.items():
+    now = timezone.now()
+    values = step.values(review, value, (now - review.step_started_at).total_seconds(), measured)
+    for name, content in values.items():
         setattr(review, name, content)
-    checked = step == Step.ACCURACY and review.check_item_id
-    review.step, review.step_started_at = Step.CHECKED if checked else NEXT_STEP[step], now
-    return list(fields)
+    left = (each.name for each in steps.of(review, review.round.project) if not each.answer(review))
+    review.step = next(left, Step.CHECKED if review.check_item_id else Step.DONE)
+    review.step_started_at = now
+    return list(values)
 
 
 @transaction.atomic
@@ -206,7 +194,8 @@ def flag(round: Round, review_id: int, reason: str, comment: str) -> bool:
     with transaction.atomic():
         author = _admit(round.project_id, round.volunteer_id)
         review = _locked(round, review_id)
-        if review.kind == Review.Kind.DAMAGED and review.step == Step.INTELLIGIBILITY:
+        is_blind = review.finished_at is None and not steps.has_shown_source(review)
+        if review.kind == Review.Kind.DAMAGED and is_blind:
             _give_up(author, review, Step.SKIPPED)  # all that they have seen is our own damage
             return False
         _, created = Flag.objects.get_or_create(
@@ -254,7 +243,11 @@ def _move_on(author: Standing, review: Review, fields: list[str]) -> Review | No
     if following is None and round.corrected < round.size:
         following = pool.claim(round)
         # A second round and the share for agreement need the ratings that these would cost.
-        if following and not following.translation.quota:
+        if (
+            following
+            and not following.translation.quota
+            and steps.collects_corrections(round.project)
+        ):
             if fresh_translations.is_due(author, round, review):
                 fresh_translations.ask_for(following)
             elif silent_checks.is_due(author, review):

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from rapidfuzz import fuzz
 
+from feedback import steps
 from feedback.assignment import exposure
 from feedback.models import Review, Volunteer
 from feedback.rounds import workflow
@@ -53,7 +54,7 @@ def withheld(volunteer: Volunteer, sentences: Sequence[str], texts: Collection[s
     found: set[str] = set()
     for review in reviews.select_related("sentence", "round"):
         source = review.sentence.text
-        if review.step != Review.Step.INTELLIGIBILITY:
+        if steps.has_shown_source(review):
             found.update(each for each in sentences if _resembles(each, source))
         elif source in texts:
             with suppress(workflow.ExcludedError):

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.models import Review
 from feedback.rounds import aids
 from translation.engine.text.normalise import normalise
@@ -39,10 +39,11 @@ def similar(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _being_corrected(request: HttpRequest, pk: int) -> Review:
-    """Not before, since any of these would sway a rating."""
+    """Find the visitor's own review, if it is at a step that an aid would not sway."""
     reviews = Review.objects.select_related("project", "sentence", "volunteer")
     own = reviews.filter(~standing.excluded(), volunteer=request.user.pk)
-    return get_object_or_404(own, pk=pk, step=Review.Step.CORRECTION)
+    aided = [name for name, step in steps.STEPS.items() if not step.judges_output]
+    return get_object_or_404(own, pk=pk, step__in=aided)
 
 
 def _show(request: HttpRequest, name: str, review: Review, **context: object) -> HttpResponse:

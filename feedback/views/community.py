@@ -19,7 +19,7 @@ from django.views.decorators.http import require_safe
 
 from feedback import standing
 from feedback.corrections import leaderboard
-from feedback.models import Review, Volunteer
+from feedback.models import HAS_CORRECTION, Review, Volunteer
 from feedback.moderation import votes
 from feedback.rounds import forms
 from feedback.throttling import rate_limits
@@ -41,7 +41,7 @@ def corrections(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if author != viewer and not (author.shows_corrections and leaderboard.is_leader(project, pk)):
         raise Http404
     # Every correction that earns a point has a place, so that the list agrees with the score.
-    earning = project.reviews.filter(standing.earning(), volunteer=author)
+    earning = project.reviews.filter(standing.earning(), HAS_CORRECTION, volunteer=author)
     ids = earning.order_by("-finished_at").values_list("pk", flat=True)
     page = Paginator(ids, PAGE).get_page(request.GET.get("page"))
     usable = set(

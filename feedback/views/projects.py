@@ -12,7 +12,7 @@ from feedback.accounts import signup
 from feedback.corrections import leaderboard
 from feedback.learning import impact, schedule
 from feedback.models import Round
-from feedback.scales import SCALES
+from feedback.steps import SCALES
 from feedback.views import practice, visitor
 from translation.models import Project
 

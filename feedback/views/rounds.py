@@ -15,22 +15,21 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from feedback import standing
+from feedback import standing, steps
 from feedback.accounts import signup
-from feedback.models import Flag, Review, Round
+from feedback.models import HAS_CORRECTION, Flag, Review, Round
 from feedback.rounds import forms, workflow
-from feedback.rounds.workflow import Measured, Outcome, Result, Step
-from feedback.scales import SCALES
+from feedback.rounds.workflow import Outcome, Result
+from feedback.steps.base import Measured, ReviewForm, StepType
+from feedback.steps.correction import CORRECTION
 from feedback.views import projects, visitor
 from translation.models import Project, Sentence
 
 FLAG, SKIP = "flag", "skip"
-FORMS: dict[str, type[forms.ReviewForm]] = {
-    Step.INTELLIGIBILITY: forms.RatingForm,
-    Step.ACCURACY: forms.RatingForm,
-    Step.CORRECTION: forms.CorrectionForm,
+FORMS: dict[str, type[ReviewForm]] = {
+    **{name: step.form for name, step in steps.STEPS.items()},
     FLAG: forms.FlagForm,
-    SKIP: forms.ReviewForm,
+    SKIP: ReviewForm,
 }
 _REASONS = Flag.Reason.choices
 _RESCUED = "rescued"  # in the session: a review's id, and a correction that came without a login
@@ -77,8 +76,8 @@ def round_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _to_login(request: HttpRequest) -> HttpResponse:
     """A browser without JavaScript keeps no draft, so its correction waits in the session."""
-    form = forms.CorrectionForm(request.POST)
-    if request.POST.get("step") == Step.CORRECTION and form.is_valid():
+    form = CORRECTION.form(request.POST)
+    if request.POST.get("step") == CORRECTION.name and form.is_valid():
         request.session[_RESCUED] = [form.cleaned_data["review"], form.cleaned_data["answer"]]
     return redirect_to_login(request.path)
 
@@ -112,55 +111,57 @@ def _submit(request: HttpRequest, round: Round) -> HttpResponse:
         result = workflow.answer(round, data["review"], step, data["answer"], measured, asked)
         if result.doubts:
             return _page(request, round, result.due, form, doubts=result.doubts)
-        _explain(request, step, result)
+        _explain(request, steps.STEPS[step], result)
         due = result.due
     if visitor.wants_fragment(request):
         return _page(request, round, due)
     return redirect("round", round.pk)
 
 
-def _explain(request: HttpRequest, step: str, result: Result) -> None:
+def _explain(request: HttpRequest, step: StepType, result: Result) -> None:
     outcome, review = result.outcome, result.review
     if outcome == Outcome.RETIRED:
         messages.warning(request, _("That sentence has been taken out. Here is another."))
     elif outcome == Outcome.OUT_OF_TURN:
         messages.warning(request, _("That page was out of date, so its answer was not saved."))
-    elif outcome == Outcome.LOCKED and step == Step.CORRECTION:
-        messages.warning(request, _("You had already corrected that sentence, and that stands."))
     elif outcome == Outcome.LOCKED:
-        notice = _("Your first rating, %(rating)d, stands: it was given before you saw more.")
-        messages.warning(request, notice % {"rating": getattr(review, step)})
-    elif outcome == Outcome.STORED and review.step == Step.CHECKED and (item := review.check_item):
+        messages.warning(request, step.already_answered % {"rating": step.answer(review)})
+    elif (
+        outcome == Outcome.STORED
+        and review.step == Review.Step.CHECKED
+        and (item := review.check_item)
+    ):
         if item.passed_by(review):
             notice = _("That was a check, and your ratings were close to the known ones.")
         else:
             notice = _("That was a check. Its known ratings are %(first)d and %(second)d.")
-        messages.info(request, notice % {"first": item.intelligibility, "second": item.accuracy})
+        messages.info(request, notice % dict(zip(("first", "second"), item.ratings, strict=True)))
 
 
 def _page(
     request: HttpRequest,
     round: Round,
     review: Review | None = None,
-    sent: forms.ReviewForm | None = None,
+    sent: ReviewForm | None = None,
     status: int = 200,
     **context: Any,
 ) -> HttpResponse:
     review = review or workflow.current_review(round)
     if review is None:
         return _summary(request, round)
+    due = steps.due(review)
     position = {"number": round.corrected + 1, "size": round.size}
     context |= {
         "round": round,
         "position": _("Sentence %(number)s of %(size)s") % position,
         "review": review,
         "translation": workflow.as_shown(review),
-        "afresh": review.kind == Review.Kind.AFRESH,
+        "protocol": steps.protocol(round.project),
         "step": review.step,
+        "due": due,
         "source_language": round.project.source_language,
         "target_language": round.project.target_language,
-        "source": None if review.step == Step.INTELLIGIBILITY else review.sentence.text,
-        "scale": SCALES.get(review.step),
+        "source": review.sentence.text if due.shows_source else None,
         "draft": _draft(request, review, sent),
         # Names the step in the browser's storage, which outlives databases and their ids.
         "key": f"{review.pk}/{review.step}/{review.step_started_at.timestamp()}",
@@ -170,7 +171,7 @@ def _page(
     return render(request, "feedback/round.html", context, status=status)
 
 
-def _draft(request: HttpRequest, review: Review, sent: forms.ReviewForm | None) -> str:
+def _draft(request: HttpRequest, review: Review, sent: ReviewForm | None) -> str:
     if sent is not None and sent.cleaned_data.get("review") == review.pk:
         return str(sent.data.get("answer", review.output))
     review_id, text = request.session.pop(_RESCUED, (None, ""))
@@ -178,7 +179,7 @@ def _draft(request: HttpRequest, review: Review, sent: forms.ReviewForm | None) 
 
 
 def _summary(request: HttpRequest, round: Round) -> HttpResponse:
-    done = round.reviews.filter(step=Step.DONE, sentence__status=Sentence.Status.ACTIVE)
+    done = round.reviews.filter(HAS_CORRECTION, sentence__status=Sentence.Status.ACTIVE)
     reviews = done.select_related("sentence", "translation")
     context = {
         **projects.progress(request, round.project),

@@ -68,7 +68,7 @@ def leader(project, baseline):
     Translation.objects.filter(text__contains="uimahalli").update(unknown=[[4, 13]])
     leader = make_volunteer("volunteer-with-a-long-name", shows_corrections=True)
     for each in EXERCISES:
-        grades = {"intelligibility": each.intelligibility.grade, "accuracy": each.accuracy.grade}
+        grades = {"intelligibility": each.ratings[0].grade, "accuracy": each.ratings[1].grade}
         correct(project, leader, each.correction, **grades)
     Review.objects.filter(correction__contains="snowstorm").update(novelty="snowstorm")
     last = begin(project, leader)

@@ -81,7 +81,7 @@ def test_no_page_for_volunteers_names_a_system(project, morphs, volunteer, logge
     pages = [logged_in.get(url).text for url in ("/", "/projects/news/scores/")]
     for _ in range(10):
         review = begin(project, volunteer)
-        for step in workflow.NEXT_STEP:
+        for step in review.project.protocol:
             pages.append(send(logged_in, review, step, 3).text)
     assert "Thank you" in pages[-1]
     assert not any(name in page for page in pages for name in ("morphs", "phrase-based"))

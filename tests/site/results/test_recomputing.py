@@ -42,7 +42,7 @@ WORDS = ["the", "a", "cat", "dog", "sleeps", "runs", "now", "here", "fast", "hom
 def study(project, system, baseline, work, admin_client, monkeypatch):
     """Two systems, of which one learns, and reviews of every sort that does or does not count."""
     dice = random.Random(0)
-    for module in "pool", "rounds":
+    for module in "assignment.pool", "rounds.workflow":
         monkeypatch.setattr(f"feedback.{module}.random", random.Random(0))
 
     def words():

@@ -165,7 +165,7 @@ def cost_of_a_sentence(client, volunteer, size):
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(lambda: instructions.append(1), 1)
     with CaptureQueriesContext(connection) as queries:
-        for step in workflow.NEXT_STEP:
+        for step in project.protocol:
             page = send(client, review, step, 3)
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(None, 1)
