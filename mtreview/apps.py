@@ -8,7 +8,7 @@ class Config(AppConfig):
     name = "mtreview"
 
     def ready(self) -> None:
-        """Any process that asks for a job sends its message too, so each needs the Celery app."""
+        """Load the Celery app in every process, since any of them may send a job's message."""
         from mtreview.celery import app
 
         app.set_default()

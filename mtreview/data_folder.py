@@ -27,6 +27,6 @@ def create() -> None:
 
 
 def secret_key() -> str:
-    """The generated key, or "" (which Django refuses to sign with) before `create` has run."""
+    """Return the generated key, or before `create` has run "", which Django will not sign with."""
     path = location() / "secret-key"
     return path.read_text().strip() if path.exists() else ""

@@ -1,4 +1,4 @@
-"""Readers of environment variables, which name a bad one and never quote it. Empty means unset."""
+"""Reads environment variables. An error names a bad one, never its value. Empty means unset."""
 
 import os
 import re

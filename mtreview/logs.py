@@ -22,7 +22,7 @@ _BEFORE_SECRET = re.compile(
 
 
 class Formatter(logging.Formatter):
-    """Censors the finished text, since libraries' messages and tracebacks quote what they like."""
+    """Hides secrets in the finished text, since a library's message or traceback may quote any."""
 
     def __init__(self, secret_key: str) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
@@ -40,7 +40,7 @@ class Formatter(logging.Formatter):
         return _BEFORE_SECRET.sub(lambda found: found[found.lastindex or 0] + HIDDEN, text)
 
     def formatMessage(self, record: logging.LogRecord) -> str:
-        """Users' text can neither begin a line of its own nor steer a terminal."""
+        """Format one line, without control characters, so that users' text cannot forge another."""
         line = super().formatMessage(record) + _about_request(record)
         return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", line).rstrip()
 

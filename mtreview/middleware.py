@@ -1,4 +1,4 @@
-"""What is settled about a request before any view sees it: where it is from, and its size."""
+"""Middleware that finds where a request is from, and refuses one that is too large."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -45,7 +45,7 @@ def _parsed(address: str) -> IPv4Address | IPv6Address | None:
 
 
 def bounded(respond: Handler) -> Handler:
-    """Django would write anyone's files to disk, of any size. It reads no more than is declared."""
+    """Refuses a request by its declared size, since Django would write any upload to disk."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         try:

@@ -27,7 +27,7 @@ def require() -> None:
 
 
 def _database() -> str:
-    """Without the host, which each of a site's machines may know by another name."""
+    """Name the database in use. The host is left out, as each machine may call it otherwise."""
     database = settings.DATABASES["default"]
     if "sqlite" in str(database["ENGINE"]):
         return "SQLite"

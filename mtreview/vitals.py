@@ -29,19 +29,15 @@ def pulse() -> str | None:
 
 
 def web(port: str) -> str | None:
-    """Volunteers need only the database, so the other parts do not count against the web server."""
+    """Check that the web server answers and reaches the database, which is all volunteers need."""
     with closing(HTTPConnection("127.0.0.1", int(port), timeout=WEB_TIMEOUT)) as server:
         server.request("GET", "/healthz")
         down = json.load(server.getresponse())["down"]
     return "the database is down" if "database" in down else None
 
 
-def decoder(port: str) -> None:
-    probe(f"http://127.0.0.1:{port}/RPC2")
-
-
 def main(arguments: list[str]) -> str | None:
-    """What is wrong, if anything."""
+    """Run the named check, and return what is wrong, if anything."""
     try:
         match arguments:
             case ["pulse"]:
@@ -49,7 +45,7 @@ def main(arguments: list[str]) -> str | None:
             case ["web", port]:
                 return web(port)
             case ["decoder", port]:
-                decoder(port)
+                probe(f"http://127.0.0.1:{port}/RPC2")
                 return None
     except (OSError, ValueError, HTTPException, DecoderUnavailable) as error:
         return str(error)

@@ -58,9 +58,6 @@ class MembershipAdmin(ProjectAdminBase):
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
         obj.pk = roles.grant(obj.project, obj.volunteer, obj.role).pk
 
-    def delete_model(self, request: HttpRequest, obj: Membership) -> None:
-        roles.revoke(Membership.objects.filter(pk=obj.pk))
-
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Membership]) -> None:
         roles.revoke(queryset)
 

@@ -16,7 +16,7 @@ from feedback.models import Contributor, Flag, Review, Suggestion, Volunteer
 from feedback.moderation import decisions
 from feedback.templatetags.sentences import changed_from
 from translation.admin.base import ReadOnlyAdmin, count, link, shortened
-from translation.admin.changelist import ShortSighted
+from translation.admin.changelist import LookaheadPaginator
 from translation.form_fields import StoredTextField
 from translation.formats.entries import MAX_TRANSLATION_CHARACTERS
 
@@ -96,7 +96,7 @@ def _as_corrected(row: Review | Suggestion) -> str:
 _NOVELTIES_FIRST = Case(When(novelty="", then=1), default=0).asc()
 
 
-class Queue(ShortSighted):
+class Queue(LookaheadPaginator):
     @cached_property
     def ids(self) -> list[int]:
         """In two queries, each of which has an index, where sorting would read every row."""

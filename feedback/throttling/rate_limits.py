@@ -38,9 +38,9 @@ class Limit:
     period: timedelta
 
     def spend(self, who: str, cost: int = 1, patience: timedelta = timedelta()) -> timedelta:
-        """Take the cost, and return how long to wait until it has grown, at most `patience`.
+        """Charge `who`, and return how long they must wait. Raise if that is over `patience`.
 
-        What costs more than the whole number takes it all.
+        A cost above the limit's whole number empties the bucket.
         """
         now = timezone.now()
         with transaction.atomic():
@@ -92,7 +92,7 @@ COMMENT = Limit("comment", 20, timedelta(hours=1))
 
 
 def address(request: HttpRequest) -> str:
-    """An IPv6 client has a whole /64 to choose from."""
+    """Return the address that limits count by. For IPv6 it is the /64, which a client owns."""
     found = ip_address(request.META.get("REMOTE_ADDR") or "::")
     if isinstance(found, IPv6Address):
         return str(found.ipv4_mapped or ip_network((found.packed, 64), strict=False))
@@ -104,7 +104,7 @@ def account(request: HttpRequest) -> str:
 
 
 def limited(limit: Limit, who: Callable[[HttpRequest], str]) -> Callable[[View], View]:
-    """Counts what is sent to a view, and not the showing of its form."""
+    """Decorate a view so that each submission counts against the limit. A GET is free."""
 
     def decorate(view: View) -> View:
         @wraps(view)

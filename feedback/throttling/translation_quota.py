@@ -1,4 +1,4 @@
-"""How much text each account may have translated. Not each address: a classroom shares one."""
+"""Limits the text that an account may translate. It is not by address, which a class shares."""
 
 import math
 from datetime import timedelta

@@ -52,7 +52,7 @@ def rows_member(table: str) -> str:
 
 @contextmanager
 def create(path: Path, *, overwrite: bool) -> Iterator[ZipFile]:
-    """Only its owner can read it, and it appears, on disk, when the block ends well."""
+    """Open a new backup file, which only its owner can read. It appears if the block ends well."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not an ordinary file; name the file to write")
     if path.exists() and not overwrite:
@@ -74,7 +74,7 @@ def create(path: Path, *, overwrite: bool) -> Iterator[ZipFile]:
 
 @contextmanager
 def checked(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
-    """Every byte of content has been read, and has matched its checksum."""
+    """Open a backup file, after reading all of it and verifying its checksums."""
     with path.open("rb") as stream:
         try:
             archive = ZipFile(stream)

@@ -18,14 +18,14 @@ from translation.models import Project
 
 
 def has_data() -> bool:
-    """All else that a site stores belongs to an account or a project."""
+    """Say whether the site has an account or a project, to which all its other data belongs."""
     own = {model._meta.db_table for model in (Volunteer, Project)}
     present = own.intersection(connection.introspection.table_names())
     return any(query(f"SELECT 1 FROM {quoted(table)} LIMIT 1") for table in present)
 
 
 def has_other_clients() -> bool:
-    """On PostgreSQL, where the site's processes may be on other machines."""
+    """Say whether anyone else is connected to PostgreSQL, perhaps from another machine."""
     return not on_sqlite() and bool(
         query(
             "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
@@ -36,12 +36,12 @@ def has_other_clients() -> bool:
 
 
 def latest_models() -> Apps:
-    """From the migrations, which also know the models that this process has not imported."""
+    """Return all models, even those that this process has not imported, from the migrations."""
     return MigrationLoader(None).project_state().apps
 
 
 def models_after(plan: list[Migration]) -> Apps:
-    """The models as these migrations leave them."""
+    """Return the models as these migrations leave them."""
     nodes = [(each.app_label, each.name) for each in plan]
     return MigrationLoader(None).project_state(nodes).apps
 
@@ -56,7 +56,7 @@ def applied_migrations() -> list[str]:
 
 
 def plan_for(names: list[str], of: object) -> list[Migration]:
-    """These migrations, in an order in which they can be applied."""
+    """Return the named migrations, in an order in which they can be applied."""
     executor = MigrationExecutor(connection)
     whole = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     known = {str(migration): migration for migration, _ in whole}
@@ -69,7 +69,7 @@ def plan_for(names: list[str], of: object) -> list[Migration]:
 
 
 def migrate(plan: list[Migration]) -> Apps:
-    """Returns the models as they were then. Unlike the command, it adds no content types."""
+    """Apply the migrations, and return their models. Unlike the command, add no content types."""
     return MigrationExecutor(connection).migrate(None, [(each, False) for each in plan]).apps
 
 
@@ -90,7 +90,7 @@ def keeping_last_ids() -> Iterator[None]:
 
 @contextmanager
 def replacement() -> Iterator[None]:
-    """In the block the database has no tables. What it builds is kept only if it ends well."""
+    """Give the block an empty database, which replaces the site's only if the block ends well."""
     if on_sqlite():
         with _draft_file():
             yield
@@ -105,7 +105,7 @@ def replacement() -> Iterator[None]:
 
 @contextmanager
 def _draft_file() -> Iterator[None]:
-    """Django cannot migrate SQLite inside a transaction."""
+    """Build the database in a temporary file, as Django cannot migrate SQLite in a transaction."""
     final = Path(connection.settings_dict["NAME"])
     draft = final.with_name(f".{final.name}.partial")
 
@@ -131,7 +131,7 @@ def _draft_file() -> Iterator[None]:
 
 @contextmanager
 def loading(names: list[str]) -> Iterator[None]:
-    """Indexes are built and references checked afterwards, which is much the quicker way."""
+    """Drop indexes and keys while the block loads rows, which is much quicker, and restore them."""
     with connection.constraint_checks_disabled(), transaction.atomic():
         lifted = _liftable(names)
         for drop, _ in lifted:
@@ -143,7 +143,7 @@ def loading(names: list[str]) -> Iterator[None]:
 
 
 def _liftable(names: list[str]) -> list[tuple[str, str]]:
-    """The statements that drop each key and index, in an order that works, and bring it back."""
+    """Return for each key and index the SQL that drops it and that restores it, in drop order."""
     if on_sqlite():
         return query(
             "SELECT 'DROP INDEX \"' || name || '\"', sql FROM sqlite_master "

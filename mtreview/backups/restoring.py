@@ -64,7 +64,7 @@ def _require_unused_database() -> None:
 
 
 def _require_free_key(key: str, manifest: Manifest) -> None:
-    """Pseudonyms depend on the key, so neither this site nor another may get a different one."""
+    """Refuse to change a secret key that is in use, since pseudonyms depend on it."""
     if key == settings.SECRET_KEY:
         return
     if os.environ.get("SECRET_KEY"):
@@ -91,7 +91,7 @@ def _scratch_folders() -> Iterator[None]:
 
 
 def _unpack_folders(backup: ZipFile, manifest: Manifest) -> Iterator[tuple[Path, Path]]:
-    """Yields each folder with its place, unless the very same is there already."""
+    """Unpack the folders, and yield each with its destination, unless it is there already."""
     unpacked: dict[str, Path] = {}
     for name, member in manifest.files.items():
         area, _, within = name.partition("/")
@@ -154,7 +154,7 @@ def _load(backup: ZipFile, manifest: Manifest, models: dict[str, type[Model]]) -
 
 
 def _resume(manifest: Manifest) -> None:
-    """No process of the site that was saved is alive here, and no message is on its way."""
+    """Mark the models that were left out as discarded, and queue unfinished jobs again."""
     retention.discard(ModelVersion.objects.exclude(folder__in=["", *manifest.models]))
     Heartbeat.objects.all().delete()
     Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED)

@@ -1,4 +1,4 @@
-"""A table's rows out of either database and into either, a batch at a time.
+"""Dumps and loads a table's rows, on SQLite or PostgreSQL, a batch at a time.
 
 Values are JSON's own: numbers, null, and text for all else. A time is in UTC, in the very form that
 Django gives it on SQLite, which compares times as text. No model object is made, so nothing is
@@ -59,7 +59,7 @@ def _stored(model: type[Model]) -> "dict[str, Field[Any, Any]]":
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every query sees the database as the first one did, and no writer has to wait."""
+    """Let the block read the database as of one moment, without making any writer wait."""
     if on_sqlite():
         query("BEGIN DEFERRED")  # Django's own transactions take the write lock
         try:
@@ -75,7 +75,7 @@ def snapshot() -> Iterator[None]:
 
 
 def dump(model: type[Model], out: IO[bytes]) -> Table:
-    """Each line is a JSON array of rows."""
+    """Write a table's rows, with a JSON array of them on each line."""
     forms, fields, count = _SQLITE if on_sqlite() else _POSTGRESQL, _stored(model), 0
     values = [forms.get(f.get_internal_type(), "{}").format(quoted(c)) for c, f in fields.items()]
     table, key = quoted(model._meta.db_table), quoted(str(model._meta.pk.column))
@@ -127,7 +127,7 @@ def _insert(into: str, binary: list[bool], batch: list[list[Any]]) -> None:
 
 
 def _copy(into: str, binary: list[bool], batch: list[list[Any]]) -> None:
-    """As CSV, in which an empty field is null unless it is quoted."""
+    """Load rows into PostgreSQL as CSV, in which an empty field is null unless it is quoted."""
     columns = map(_as_csv, zip(*batch, strict=True), binary)
     text = "\n".join(map(",".join, zip(*columns, strict=True)))
     with connection.cursor() as cursor, connection.wrap_database_errors:

@@ -61,7 +61,7 @@ def _needed_folders() -> dict[str, set[str]]:
 
 
 def _named_folders(apps: Apps) -> dict[str, set[str]]:
-    """Every folder that a row names, since the rules of retention need this release's tables."""
+    """List every folder that a row names, for a database too old for the rules of retention."""
 
     def values(model: str, field: str) -> set[str]:
         return set(apps.get_model(model).objects.values_list(field, flat=True)) - {""}
@@ -81,7 +81,7 @@ def _named_folders(apps: Apps) -> dict[str, set[str]]:
 
 
 def _require_present(models: set[str]) -> None:
-    """With the right database and the wrong data folder, even the secret key would be wrong."""
+    """Refuse if a model is missing: the data folder, and so the secret key, may be wrong."""
     for folder in (Path(settings.MODELS_DIR, name) for name in sorted(models)):
         if not folder.exists():
             raise InputError(f"the site needs {folder}, which is missing; is MTREVIEW_DATA right?")
@@ -111,6 +111,6 @@ def _save_folders(out: ZipFile, area: str, folders: list[str], say: Say) -> dict
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    """Unlike `rglob`, this passes over no folder that is missing or cannot be read."""
+    """Yield all files in a folder. Unlike `rglob`, raise if one is missing or unreadable."""
     for entry in sorted(folder.iterdir()):
         yield from _files(entry) if entry.is_dir() else [entry]

@@ -1,4 +1,4 @@
-"""Setting up a project from files. Doing it again adds only what is new."""
+"""Sets up a project from files. Doing it again adds only what is new."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -49,7 +49,7 @@ BUNDLED = Material(
 
 
 def set_up(material: Material, children: Supervisor, say: Callable[[str], None]) -> None:
-    """Mistakes in the files show before the long training, and a failure stores no project."""
+    """Read the files, train a baseline, and only then store the project, all or nothing."""
     langs = material.langs
     sentences = read_entries(material.sentences, langs, material.documents)
     project = curation.prepare_project(
@@ -81,7 +81,7 @@ def set_up(material: Material, children: Supervisor, say: Callable[[str], None])
 
 
 def _baseline(material: Material, children: Supervisor, say: Callable[[str], None]) -> Path:
-    """The folder is named after the corpus's content, so the same text is trained on once."""
+    """Train a baseline unless it exists. Its folder is named after the corpus's content."""
     pair = "-".join(material.langs)
     name = f"{pair}-{corpus.fingerprint(material.corpora, material.langs)}"
     folder = Path(settings.MODELS_DIR, name)
@@ -96,7 +96,7 @@ def _baseline(material: Material, children: Supervisor, say: Callable[[str], Non
 
 
 def admin_password() -> str | None:
-    """Make the admin account if the site has none. None once its password has been changed."""
+    """Make the admin account if there is none, and return its password until that is changed."""
     path = Path(settings.DATA_DIR, "demo-admin-password")
     admins = Volunteer.objects.filter(is_superuser=True)
     if not admins.exists() and not Volunteer.objects.filter(username=ADMIN).exists():

@@ -1,6 +1,5 @@
 """The whole site on one machine: web server, four workers, scheduler and decoder."""
 
-import fcntl
 import os
 import signal
 import socket
@@ -15,15 +14,17 @@ from django.db import connection
 
 from mtreview import ownership
 from mtreview.launcher.supervisor import Supervisor
-from translation.db import clock
+from translation.db import clock, locks
 from translation.errors import InputError
 from translation.jobs import lifecycle
 from translation.models import Heartbeat, Project
+from translation.models.job_kinds import QUEUES
 from translation.projects import curation
 
 LOOPBACK = "127.0.0.1"
 CELERY = ("celery", "--quiet", "--app", "mtreview.celery")
 WORKER = (*CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat")
+THREADS = {"translation": 8, "services": 16}  # for the queues whose jobs mostly wait
 # Long enough for the decoder to compile its kernels on a slow machine.
 PATIENCE_SECONDS = 180
 
@@ -55,7 +56,7 @@ class Site:
             self.children.start("decoder", "mtreview", "moses", *server)
 
     def start(self) -> None:
-        """Start the rest, and return when all of it works."""
+        """Start the web server, the workers and the scheduler, and return when all of them work."""
         if os.geteuid() == 0:
             self._say("Warning: running as root. A public site should have a user of its own.")
         resume_work()
@@ -66,14 +67,9 @@ class Site:
             *("--workers", "4", "--threads", "4", "--log-level", "warning", "--no-control-socket"),
             fds=[fd],
         )
-        self.children.start(
-            "translation worker", *WORKER, "-Q", "translation", "-P", "threads", "-c", "8"
-        )
-        self.children.start(
-            "services worker", *WORKER, "-Q", "services", "-P", "threads", "-c", "16"
-        )
-        self.children.start("update worker", *WORKER, "-Q", "update", "-P", "solo")
-        self.children.start("training worker", *WORKER, "-Q", "training", "-P", "solo")
+        for queue in QUEUES:
+            pool = ("threads", "-c", str(THREADS[queue])) if queue in THREADS else ("solo",)
+            self.children.start(f"{queue} worker", *WORKER, "-Q", queue, "-P", *pool)
         self.children.start("scheduler", *CELERY, "beat")
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._healthy():
@@ -117,14 +113,12 @@ def launch(host: str, port: int, say: Callable[[str], None]) -> Iterator[Site]:
 
 @contextmanager
 def only_launcher() -> Iterator[None]:
-    with (settings.DATA_DIR / "launcher.lock").open("w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+    with locks.on_file("launcher", wait=False) as ours:
+        if not ours:
             raise InputError(
                 f"mtreview is already running on {settings.DATA_DIR}; "
                 "stop it, or set MTREVIEW_DATA to another folder"
-            ) from None
+            )
         yield
 
 

@@ -44,7 +44,7 @@ class Child:
 
 
 class Supervisor:
-    """Services run in `home`, because Celery and gunicorn import from their working folder."""
+    """Keeps children running. They run in `home`, as they import from their working folder."""
 
     def __init__(self, home: Path, env: dict[str, str], say: Callable[[str], None]) -> None:
         self._home, self._env, self._say = home, env, say
@@ -74,7 +74,7 @@ class Supervisor:
                 child.start()
 
     def stop(self) -> None:
-        """Ask first, so that requests under way are answered. Jobs can be cut off safely."""
+        """Stop every child, with a few seconds' grace so that requests under way are answered."""
         for child in self._children.values():
             child.send(signal.SIGTERM)
         deadline = time.monotonic() + GRACE_SECONDS
@@ -85,7 +85,7 @@ class Supervisor:
 
 
 def _import_path() -> str:
-    """Lets the children find a checkout that is not installed."""
+    """Return a PYTHONPATH with which children also find a checkout that is not installed."""
     known = [os.environ.get("PYTHONPATH", "")]
     if (CODE_ROOT / "manage.py").exists():
         known.insert(0, str(CODE_ROOT))

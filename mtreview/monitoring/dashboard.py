@@ -2,11 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime
 
 from django.conf import settings
 from django.contrib import admin
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from translation.admin.changelist import curated
@@ -18,16 +17,6 @@ from translation.systems import decoding, outside
 from translation.versions import damage
 
 DECODER_PATIENCE = 0.5  # seconds
-
-
-@dataclass
-class Queue:
-    name: str
-    alive: bool
-    kinds: str
-    waiting: int
-    running: int
-    oldest: datetime | None
 
 
 @dataclass
@@ -44,7 +33,7 @@ def front_page(request: HttpRequest) -> HttpResponse:
     damaged = System.objects.filter(project__in=curated(request), pk__in=marked)
     services = outside.services().filter(project__in=curated(request))
     context = {
-        "queues": _queues(own),
+        "queues": [_queue(name, own) for name in job_kinds.QUEUES],
         "scheduler": heartbeats.alive("scheduler"),
         "decoder": _decoder(),
         "services": services.select_related("project").order_by("project__name", "name"),
@@ -54,31 +43,19 @@ def front_page(request: HttpRequest) -> HttpResponse:
     return admin.site.index(request, context)
 
 
-def _queues(own: QuerySet[Job]) -> list[Queue]:
-    active = own.filter(state__in=Job.ACTIVE)
-    groups = list(active.values("kind", "state").annotate(n=Count("pk"), since=Min("created_at")))
-    rows = []
-    for name in job_kinds.QUEUES:
-        kinds = job_kinds.kinds(queue=name)
-        waiting, running = (
-            [group for group in groups if group["kind"] in kinds and group["state"] == state]
-            for state in (Job.State.QUEUED, Job.State.RUNNING)
-        )
-        rows.append(
-            Queue(
-                name,
-                alive=heartbeats.alive(f"{name} worker"),
-                kinds=",".join(kinds),
-                waiting=sum(group["n"] for group in waiting),
-                running=sum(group["n"] for group in running),
-                oldest=min((group["since"] for group in waiting), default=None),
-            )
-        )
-    return rows
+def _queue(name: str, own: QuerySet[Job]) -> dict[str, object]:
+    kinds, queued = job_kinds.kinds(queue=name), Q(state=Job.State.QUEUED)
+    jobs = own.filter(kind__in=kinds, state__in=Job.ACTIVE).aggregate(
+        waiting=Count("pk", filter=queued),
+        running=Count("pk", filter=~queued),
+        oldest=Min("created_at", filter=queued),
+    )
+    alive = heartbeats.alive(f"{name} worker")
+    return {"name": name, "alive": alive, "kinds": ",".join(kinds), **jobs}
 
 
 def _decoder() -> Decoder:
-    """In a thread, because no socket's timeout covers looking up a name."""
+    """Probe the decoder, in a thread, because no socket's timeout covers looking up a name."""
     pool = ThreadPoolExecutor(1)
     answer = pool.submit(probe, settings.MOSES_URL)
     pool.shutdown(wait=False)

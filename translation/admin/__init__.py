@@ -1,11 +1,4 @@
 """Django imports this, and each of these registers its pages."""
+# ruff: noqa: F401
 
-from translation.admin import (
-    experiments,  # noqa: F401
-    imports,  # noqa: F401
-    jobs,  # noqa: F401
-    projects,  # noqa: F401
-    sentences,  # noqa: F401
-    synthetic,  # noqa: F401
-    versions,  # noqa: F401
-)
+from translation.admin import experiments, imports, jobs, projects, sentences, synthetic, versions

@@ -1,4 +1,4 @@
-"""What keeps the admin's lists to a curator's own projects, and quick at a million rows."""
+"""Keeps the admin's lists to a curator's own projects, and quick at a million rows."""
 
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,7 @@ def curated(request: HttpRequest) -> QuerySet[Project]:
 
 
 def _within(rows: QuerySet[Any], path: str, project_ids: list[int]) -> QuerySet[Any]:
-    """Given a join, SQLite would begin from the project's million sentences to find a few flags."""
+    """Filter rows to these projects, by a subquery: SQLite would start a join at the large end."""
     link, _, rest = path.partition("__")
     if not rest:
         return rows.filter(**{f"{path}__in": project_ids})
@@ -29,8 +29,8 @@ def _within(rows: QuerySet[Any], path: str, project_ids: list[int]) -> QuerySet[
     return rows.filter(Exists(linked.filter(pk=OuterRef(link), **{f"{rest}__in": project_ids})))
 
 
-class ShortSighted(Paginator[Any]):
-    """Looks only some pages past the one that is open, and goes through the rows only once."""
+class LookaheadPaginator(Paginator[Any]):
+    """Counts rows only a few pages past the open one, since counting a million is slow."""
 
     page_number = 1
 
@@ -67,10 +67,10 @@ class AdminBase(OffersOnly, SavesOnce):
 
 
 class ProjectAdminBase(AdminBase):
-    """For rows that belong to a project. Its curators may do everything, and others nothing."""
+    """Pages for rows that belong to a project. Its curators may do everything, others nothing."""
 
     project_path = "project"
-    paginator = ShortSighted
+    paginator = LookaheadPaginator
     list_per_page = 50
     list_max_show_all = 0
     show_full_result_count = False
@@ -93,7 +93,7 @@ class ProjectAdminBase(AdminBase):
         return paginator
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
-        """The page is fetched by id, so that a search is not made a second time."""
+        """Fetch the page's rows by id, so that a search is not made a second time."""
         changes: Any = super().get_changelist_instance(request)
         start = (changes.page_num - 1) * self.list_per_page if changes.multi_page else 0
         ids = changes.paginator.ids[start : start + self.list_per_page]
@@ -108,8 +108,12 @@ class ProjectAdminBase(AdminBase):
             options["initial"] = projects[0] if len(projects) == 1 else None
         return super().formfield_for_foreignkey(db_field, request, **options)
 
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        """Delete one row as a selection of them is deleted, so a page defines only the latter."""
+        self.delete_queryset(request, self.model.objects.filter(pk=obj.pk))
+
     def has_module_permission(self, request: HttpRequest) -> bool:
-        """Asked dozens of times for a page, so the answer is kept on the request."""
+        """Say whether the user curates anything. It is cached, as a page asks dozens of times."""
         if "curates" not in vars(request):
             vars(request)["curates"] = request.user.is_superuser or curated(request).exists()
         return bool(vars(request)["curates"])

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
@@ -27,11 +27,20 @@ _COLUMNS = {
 }
 
 
-def following(job: Job | None, response: HttpResponse) -> HttpResponse:
-    """The page reloads until its job has ended."""
-    if job and job.state in Job.ACTIVE:
-        response["Refresh"] = REFRESH_SECONDS
-    return response
+class StartsJobAdmin(ProjectAdminBase):
+    """Pages for a row that starts a job, and is never edited. Its page reloads until that ends."""
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
+        return redirect(address(obj))
+
+    def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:  # type: ignore[override]
+        response = super().render_change_form(request, context, **options)
+        if (row := options["obj"]) and row.job and row.job.state in Job.ACTIVE:
+            response["Refresh"] = REFRESH_SECONDS
+        return response
 
 
 def _filled_columns(entries: list[Entry]) -> dict[str, Any]:
@@ -41,13 +50,10 @@ def _filled_columns(entries: list[Entry]) -> dict[str, Any]:
 
 
 @admin.register(Upload)
-class UploadAdmin(ProjectAdminBase):
+class UploadAdmin(StartsJobAdmin):
     list_display = ["__str__", "project", "role", "outcome", "created_at"]
     list_select_related = ["project", "job"]
     radio_fields = {"role": admin.VERTICAL}
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def get_fields(self, request: HttpRequest, obj: Upload | None = None) -> Any:
         if obj is None:
@@ -66,9 +72,6 @@ class UploadAdmin(ProjectAdminBase):
     def next_step(self, upload: Upload) -> str:
         return projects.next_step(upload.project)
 
-    def response_add(self, request: HttpRequest, obj: Upload, *args: Any) -> HttpResponse:
-        return redirect(address(obj))
-
     def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:  # type: ignore[override]
         upload = options["obj"]
         if upload and upload.job is None:
@@ -81,8 +84,7 @@ class UploadAdmin(ProjectAdminBase):
                 context["fault"] = str(error)
         elif upload and upload.job.state == Job.State.FAILED:
             context["fault"] = f"Failed. {upload.job.progress}"
-        response = super().render_change_form(request, context, **options)
-        return following(upload and upload.job, response)
+        return super().render_change_form(request, context, **options)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.doubts)
@@ -101,11 +103,8 @@ class UploadAdmin(ProjectAdminBase):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> Any:
         if "confirm" in request.POST and (upload := self.get_object(request, object_id)):
             uploads.confirm(upload)
-            return HttpResponseRedirect(address(upload))
+            return redirect(address(upload))
         return super().change_view(request, object_id, *args, **options)
-
-    def delete_model(self, request: HttpRequest, obj: Upload) -> None:
-        uploads.discard(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Upload]) -> None:
         for upload in queryset:

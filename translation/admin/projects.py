@@ -58,7 +58,7 @@ def _importing(project: Project, role: str = Upload.Role.REFERENCES) -> str:
 
 
 def next_step(project: Project) -> str:
-    """A link to what stands between the project and its volunteers."""
+    """Return a link to what must be done next before volunteers can work in the project."""
     training = project.jobs.filter(kind=Job.Kind.TRAIN, state__in=Job.ACTIVE)
     can_translate = (
         project.systems.exclude(service="").exists()
@@ -93,7 +93,7 @@ class ProjectAdmin(ProjectAdminBase):
         return ["source_code", "target_code"] if obj else []
 
     def get_fieldsets(self, request: HttpRequest, obj: Project | None = None) -> Any:
-        """A new project needs only the first section."""
+        """Collapse all but the first section for a new project, which needs no more."""
         if obj:
             return self.fieldsets
         (_, first), *rest = _SECTIONS.items()
@@ -104,7 +104,7 @@ class ProjectAdmin(ProjectAdminBase):
         return {} if obj else {"slug": ["name"]}
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **options: Any) -> Any:
-        """Only a superuser, who sets up the outside services, may run up their bills."""
+        """Offer only superusers the audience that may run up a paid service's bill."""
         form: Any = super().get_form(request, obj, *args, **options)
         costly, field = Project.Audience.ACCOUNTS_AT_A_COST, form.base_fields.get("translates_for")
         if field and obj and obj.translates_for != costly and not request.user.is_superuser:
@@ -132,9 +132,6 @@ class ProjectAdmin(ProjectAdminBase):
         ]
         return format_html_join(" · ", '<a href="{}">{}</a>', pages)
 
-    def delete_model(self, request: HttpRequest, obj: Project) -> None:
-        self.delete_queryset(request, Project.objects.filter(pk=obj.pk))
-
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
         with changes.changing(queryset.values_list("pk", flat=True)):
             if queryset.filter(Q(reviews__isnull=False) | Q(suggestions__isnull=False)).exists():
@@ -142,7 +139,7 @@ class ProjectAdmin(ProjectAdminBase):
             queryset.delete()
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Counts, where Django would load every row. Volunteers' work protects its project."""
+        """Count what would be deleted, without loading it. Volunteers' work prevents deletion."""
         ids = [project.pk for project in objs]
         sentences = Sentence.objects.filter(project__in=ids).count()
         work = [

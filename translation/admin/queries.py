@@ -23,7 +23,7 @@ LINKED = {
 
 
 class NotOfferedError(Exception):
-    """Says what a list was asked for."""
+    """A list was asked for a filter or an order that it does not offer."""
 
 
 class _OfferedList(ChangeList):

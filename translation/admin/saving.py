@@ -1,4 +1,4 @@
-"""What makes the admin's forms safe to send twice, and turns a refusal into a message."""
+"""Makes the admin's forms safe to send twice, and turns a refusal into a message."""
 
 import json
 import logging
@@ -56,7 +56,7 @@ class SavesOnce(admin.ModelAdmin[Any]):
         return Refused
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> LogEntry:
-        """Log with the row which form made it. Django shows only the keys that it knows."""
+        """Log the addition with its form's fingerprint, by which a repeat is recognised."""
         return super().log_addition(request, obj, [*message, {"form": _fingerprint(request)}])
 
     def _added_already(self, request: HttpRequest) -> Any:

@@ -92,9 +92,6 @@ class SentenceAdmin(ProjectAdminBase):
         if "text" in form.changed_data:
             curation.save_sentence(obj)
 
-    def delete_model(self, request: HttpRequest, obj: Sentence) -> None:
-        curation.delete_sentences(Sentence.objects.filter(pk=obj.pk))
-
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Sentence]) -> None:
         curation.delete_sentences(queryset)
 

@@ -5,14 +5,13 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from translation.admin.base import ReadOnly, address, count, link
+from translation.admin.base import ReadOnly, count, link
 from translation.admin.changelist import ProjectAdminBase, curated
-from translation.admin.imports import following
+from translation.admin.imports import StartsJobAdmin
 from translation.errors import InputError
 from translation.models import Synthesis, SyntheticPair, System
 from translation.systems import connections
@@ -37,13 +36,10 @@ class SynthesisForm(forms.ModelForm[Synthesis]):
 
 
 @admin.register(Synthesis)
-class SynthesisAdmin(ProjectAdminBase):
+class SynthesisAdmin(StartsJobAdmin):
     list_display = ["__str__", "project", "text", "outcome"]
     list_select_related = ["project", "job"]
     form = SynthesisForm
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def get_fields(self, request: HttpRequest, obj: Synthesis | None = None) -> Any:
         if obj is None:
@@ -86,21 +82,14 @@ class SynthesisAdmin(ProjectAdminBase):
     def save_model(self, request: HttpRequest, obj: Synthesis, form: Any, change: bool) -> None:
         synthesis.start(obj)
 
-    def response_add(self, request: HttpRequest, obj: Synthesis, *args: Any) -> HttpResponse:
-        return redirect(address(obj))
-
     def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:  # type: ignore[override]
         context |= {"show_save_and_continue": False, "show_save_and_add_another": False}
-        response = super().render_change_form(request, context, **options)
-        return following(options["obj"] and options["obj"].job, response)
+        return super().render_change_form(request, context, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts the pairs, where Django would load and list them all."""
         pairs = SyntheticPair.objects.filter(synthesis__in=objs).count()
         return list(map(str, objs)), {"syntheses": len(objs), "synthetic pairs": pairs}, set(), []
-
-    def delete_model(self, request: HttpRequest, obj: Synthesis) -> None:
-        synthesis.discard(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Synthesis]) -> None:
         for row in queryset:
@@ -113,9 +102,6 @@ class SyntheticPairAdmin(ReadOnly, ProjectAdminBase):
     list_filter = ["machine_side"]
     search_fields = ["source", "target"]
     fields = ["project", "synthesis", "source", "target", "machine_side", "agreement", "round_trip"]
-
-    def delete_model(self, request: HttpRequest, obj: SyntheticPair) -> None:
-        synthesis.delete_pairs(SyntheticPair.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[SyntheticPair]) -> None:
         synthesis.delete_pairs(queryset)

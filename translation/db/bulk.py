@@ -1,4 +1,4 @@
-"""Inserting many rows without making a model object of each, which takes most of the time."""
+"""Inserts many rows without making a model object of each, which takes most of the time."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -15,7 +15,7 @@ def insert(
     rows: Sequence[tuple[Any, ...]],
     **constants: object,
 ) -> int:
-    """Rows hold plain values for the named fields. Returns how many met no unique constraint."""
+    """Insert rows of values for the named fields, skip duplicates, and return how many went in."""
     fields = {field.name: field for field in model._meta.concrete_fields}
     rest = [f for f in fields.values() if not (f.name in names or f.primary_key or f.generated)]
     fixed = [f.get_db_prep_save(constants.get(f.name, f.get_default()), connection) for f in rest]

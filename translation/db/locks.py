@@ -16,8 +16,8 @@ _inside = ContextVar("inside_a_lock", default=False)
 
 @contextmanager
 def exclusive(name: str, *, wait: bool) -> Iterator[bool]:
-    """Yields whether the lock was got."""
-    lock = _on_file if connection.vendor == "sqlite" else _advisory
+    """Hold the named lock for the block, and yield whether it was got."""
+    lock = on_file if connection.vendor == "sqlite" else _advisory
     token = _inside.set(True)
     try:
         with lock(name, wait) as held:
@@ -27,12 +27,13 @@ def exclusive(name: str, *, wait: bool) -> Iterator[bool]:
 
 
 def any_held() -> bool:
-    """If so, this thread must not go on with a new connection, which would not have the lock."""
+    """Say whether this thread is inside a named lock, which a new connection would not hold."""
     return _inside.get()
 
 
 @contextmanager
-def _on_file(name: str, wait: bool) -> Iterator[bool]:
+def on_file(name: str, wait: bool) -> Iterator[bool]:
+    """Lock a file in the data folder, and yield whether the lock was got."""
     with Path(settings.DATA_DIR, f"{name}.lock").open("w") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))

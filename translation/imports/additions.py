@@ -1,6 +1,6 @@
-"""What an import brings for sentences that were already there, and so cannot hide it.
+"""Holds back the references and output that an import brings for existing sentences.
 
-It waits in a table of its own until the import is settled.
+Those sentences cannot be hidden, so the rows wait in a table until the import is settled.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _BATCH = 900  # old SQLite takes 999 parameters in a query
 
 
 def hold_references(project: Project, rows: Sequence[ReferenceRow], is_correction: bool) -> int:
-    """Returns how many are new."""
+    """Store references to be added once the import commits, and return how many are new."""
     stored = Reference.objects.filter(
         sentence__in={row[0] for row in rows}, is_correction=is_correction
     )
@@ -29,7 +29,7 @@ def hold_references(project: Project, rows: Sequence[ReferenceRow], is_correctio
 
 
 def hold_outputs(project: Project, rows: Sequence[OutputRow]) -> None:
-    """Of several for a sentence and system, the first is kept."""
+    """Store outputs to be added once the import commits: the first for a sentence and system."""
     marked = [(*row, f"system {row[1]}") for row in rows]
     bulk.insert(Addition, (*OUTPUT, "digest"), marked, project=project.pk)
 
@@ -39,7 +39,7 @@ def new_outputs(waiting: QuerySet[Addition]) -> QuerySet[Addition]:
 
 
 def replacements(waiting: QuerySet[Addition]) -> QuerySet[Addition]:
-    """The outputs that differ from what their system has for the sentence."""
+    """Return the outputs that differ from what their system has for the sentence."""
     other = _stored().exclude(text=OuterRef("text")).exclude(draft=OuterRef("text"))
     return waiting.filter(Exists(other))
 

@@ -1,4 +1,4 @@
-"""Adding text to a project: all or nothing, and nothing twice. Every way in comes through here."""
+"""Adds text to a project: all or nothing, and nothing twice. Every way in comes through here."""
 
 import heapq
 from collections import Counter
@@ -69,7 +69,7 @@ def import_entries(
     progress: Callable[[str], None] = lambda message: None,
     last_word: Callable[[], None] = lambda: None,
 ) -> Report:
-    """A sentence that is already there keeps its role, and only gains translations.
+    """Import entries. A sentence that is already there keeps its role, and gains translations.
 
     Output replaces what its system had for that sentence. `last_word` runs in the transaction that
     commits, and can still call the import off.
@@ -109,7 +109,7 @@ class SystemNames:
 
 
 class _Import:
-    """What comes with a new sentence is hidden with it. What comes for an old one has to wait."""
+    """One import under way. New sentences are hidden, and rows for old ones are held back."""
 
     def __init__(self, project: Project, role: str, system: str) -> None:
         self.project, self.role, self.names = project, role, SystemNames(system)

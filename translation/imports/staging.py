@@ -1,4 +1,4 @@
-"""How an import is all or nothing without holding the database for as long as it takes.
+"""Makes an import all or nothing without holding the database for as long as it takes.
 
 New sentences are written hidden, in short transactions. One more commits the import. They are then
 *settled*: shown if it was committed and removed if not, again a few at a time. If the process dies
@@ -42,7 +42,7 @@ def hidden(project: Project) -> QuerySet[Sentence]:
 
 @contextmanager
 def staged(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
-    """The block writes hidden sentences, and ends with `commit`. One runs at a time a project."""
+    """Run the block as the project's only import. It writes hidden sentences, then `commit`s."""
     with _turn(project, progress):
         _settle(project)
         with writing(project):
@@ -55,20 +55,20 @@ def staged(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
 
 @contextmanager
 def writing(project: Project) -> Iterator[None]:
-    """One of an import's short transactions, which no curator's change interleaves with."""
+    """Open one of an import's short transactions, which keeps curators' changes out."""
     with transaction.atomic():
         changes.hold(project.pk)
         yield
 
 
 def _no_other_import(project_id: int) -> AbstractContextManager[bool]:
-    """Yields False if one is under way."""
+    """Try for the project's import lock, and yield False if another import has it."""
     return locks.exclusive(f"import-{project_id}", wait=False)
 
 
 @contextmanager
 def _turn(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
-    """Wait by trying, since a job that is silent behind a long import would be taken for hung."""
+    """Wait for the project's import lock, reporting meanwhile so as not to be taken for hung."""
     for tries in count(1):
         with _no_other_import(project.pk) as ours:
             if ours:
@@ -80,7 +80,7 @@ def _turn(project: Project, progress: Callable[[str], None]) -> Iterator[None]:
 
 
 def commit(project: Project, follow_up: str = "") -> None:
-    """`follow_up` is the kind of job that the project's systems get once all is shown."""
+    """Commit the import. `follow_up` is the kind of job that the systems get once it is shown."""
     UnsettledImport.objects.filter(project=project).update(committed=True, follow_up=follow_up)
 
 
@@ -123,7 +123,7 @@ def _settle(project: Project) -> None:
 
 
 def _chunks(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
-    """Each must be gone from `rows` before the next is asked for."""
+    """Yield the rows in chunks. The caller must take each out of `rows` before the next."""
     while last := rows.order_by("pk").values_list("pk", flat=True)[CHUNK : CHUNK + 1].first():
         yield rows.filter(pk__lt=last)
         time.sleep(PAUSE)

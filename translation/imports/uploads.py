@@ -35,7 +35,7 @@ class Preview(NamedTuple):
 
 @contextmanager
 def own_names() -> Iterator[None]:
-    """Messages name the files as the curator knows them, and not where the site keeps them."""
+    """Strip the site's upload folder from error messages, leaving the curator's file names."""
     try:
         yield
     except InputError as error:
@@ -130,5 +130,5 @@ def discard(upload: Upload) -> None:
 
 
 def remove(file: Path) -> None:
-    """An uploaded file has a folder to itself."""
+    """Delete an uploaded file, with the folder that it has to itself."""
     shutil.rmtree(file.parent, ignore_errors=True)

@@ -35,7 +35,7 @@ def alive(*names: str) -> bool:
 
 
 def unbroken(name: str) -> bool:
-    """Beat, and say whether this name has done so for a while without a gap.
+    """Write a heartbeat, and say whether this name has written them for a while without a gap.
 
     After the database was down or the machine asleep, everyone has been silent, and must be given
     time to speak before they are taken for dead.

@@ -65,7 +65,7 @@ class Run:
         self._update(**_logged(message))
 
     def give_way(self) -> None:
-        """Free the worker, if an outside system has a job that waits for it."""
+        """Put this job back in the queue if an external system has one waiting for the worker."""
         waiting = Job.objects.filter(
             _READY, kind__in=kinds(queue=self.job.spec.queue, owner="system")
         )

@@ -13,7 +13,7 @@ from translation.models.projects import Project, Sentence
 
 
 def own_folder(row: models.Model, name: str) -> str:
-    """The name stays, since it tells the format and can name a document."""
+    """Give an upload a folder of its own, so it keeps its name, which tells format and document."""
     return f"{uuid.uuid4().hex}/{name}"
 
 

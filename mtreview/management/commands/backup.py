@@ -15,7 +15,7 @@ class Command(site.Command):
         parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
 
     def _migrate(self) -> None:
-        """Never: a backup changes nothing, and may be made to protect an upgrade."""
+        """Skip migrating, since a backup changes nothing, and may be made before an upgrade."""
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft is left

@@ -16,7 +16,7 @@ class Command(site.Command):
         parser.add_argument("file", type=Path, metavar="FILE", help="written by `mtreview backup`")
 
     def _migrate(self) -> None:
-        """Not yet: the rows go into the tables as they were when the backup was made."""
+        """Skip migrating, since the rows go into the tables as they were at the backup."""
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft is left

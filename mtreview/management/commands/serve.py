@@ -36,7 +36,7 @@ class Command(site.Command):
             running.keep_running()
 
     def prepare(self, running: local_site.Site, **options: Any) -> None:
-        """What has to be done before the site opens."""
+        """Do what a subclass needs done before the site opens."""
 
     def admin_login(self) -> str:
         if Volunteer.objects.filter(is_superuser=True).exists():
