@@ -75,7 +75,7 @@ def test_the_report_is_the_commands_on_the_corrections_that_it_began_with(
 def test_a_retraining_waits_for_one_fold_and_not_for_all(system, experiment, worker, monkeypatch):
     done_before, translate = [], CrossValidation.translate
 
-    def retrain(run):
+    def retrain(run, corrections):
         done_before.append(Job.objects.filter(kind="fold", state="done").count())
         return "Done."
 
