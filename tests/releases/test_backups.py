@@ -22,7 +22,7 @@ from translation.versions import pruning, registry as versions
 from translation.models import Job, System
 
 system = System.objects.get(project__slug="news")
-running = {"state": "running", "attempt": 1, "sent_at": "2026-01-01T00:00Z"}
+running = dict(state="running", attempt=1, sent_at="2026-01-01T00:00Z")
 system.jobs.create(project=system.project, kind="retrain", **running)
 old = versions.current(system)
 spare = shutil.copytree(old.path, old.path.with_name("news-000000000000"))
