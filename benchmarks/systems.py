@@ -24,20 +24,19 @@ def _measure() -> None:
     from translation.db import bulk
     from translation.formats.entries import Entry
     from translation.imports.importer import import_entries
-    from translation.models import System, Translation
+    from translation.models import Translation
     from translation.projects import curation
-    from translation.systems import prefetch
 
     project = curation.prepare_project("large", ("fi", "en"))
     curation.save_project(project)
     import_entries(project, (Entry(n, f"Tämä on lause numero {n}.") for n in range(SENTENCES)))
-    system = project.systems.create(name="service", service=System.Service.LIBRETRANSLATE)
+    system = project.systems.create(name="service", kind="libretranslate")
     for reviewed in (0, REVIEWED):
         ids = project.sentences.order_by("pk").values_list("pk")[:reviewed]
         fixed = {"project": project.pk, "system": system.pk, "text": "Seen.", "seen": True}
         bulk.insert(Translation, ["sentence"], list(ids), **fixed)
         started = time.process_time()
-        upcoming = prefetch.upcoming(system)
+        upcoming = system.backend.upcoming()
         print(
             f"{reviewed:,} of {SENTENCES:,} sentences reviewed: {len(upcoming)} are to be asked "
             f"for, found in {(time.process_time() - started) * 1000:.0f} CPU ms"

@@ -18,7 +18,7 @@ from translation.imports import staging
 from translation.jobs import heartbeats, lifecycle, queues, retries
 from translation.jobs.lifecycle import Run
 from translation.models.job_kinds import SPECS
-from translation.systems import outside
+from translation.systems.services.schedule import request_due
 from translation.training import instant
 from translation.versions import damage, pruning
 
@@ -62,7 +62,7 @@ def tick() -> None:
     """
     scheduling = (
         *(_sweep, pool.release_expired, schedule.schedule_retraining),
-        *(schedule.keep_services_ahead, outside.schedule, detection.schedule, lifecycle.dispatch),
+        *(schedule.keep_services_ahead, request_due, detection.schedule, lifecycle.dispatch),
     )
     tidying = (
         *(verdicts.advance, staging.settle_abandoned),

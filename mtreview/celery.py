@@ -103,11 +103,11 @@ def _greet(queues: frozenset[str]) -> None:
     """Ask for the work that a new worker begins with, once, as soon as the database answers."""
     from translation.jobs import lifecycle
     from translation.models import Job
-    from translation.systems import outside
+    from translation.systems.services import schedule
     from translation.versions import registry
 
     if "services" in queues:
-        outside.resume(outside.services())  # a new process may have new keys
+        schedule.resume(schedule.services())  # a new process may have new keys
     if "update" in queues:
         for system in registry.systems_with_a_model():
             lifecycle.request(system, Job.Kind.UPDATE)  # which warms the new process up

@@ -25,6 +25,14 @@ EXTERNAL_MOSES_URL = environment.address("MOSES_URL", "http", "https")
 MOSES_URL = EXTERNAL_MOSES_URL or "http://127.0.0.1:8080/RPC2"
 MOSES_LANGS = environment.language_pair("MOSES_LANGS")
 REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
+# The registry of kinds of system. See translation/systems/base.py.
+SYSTEM_KINDS = {
+    "phrase-based": "translation.systems.phrase_based.PhraseBased",
+    "libretranslate": "translation.systems.services.backend.LibreTranslate",
+    "chat": "translation.systems.services.backend.Chat",
+    "moses": "translation.systems.moses.Moses",
+    "imported": "translation.systems.imported.Imported",
+}
 
 # Without a mail server nobody is asked for an address, and a superuser hands out reset links.
 EMAIL_URL = environment.address("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")

@@ -21,7 +21,6 @@ from translation.domains import domain_report
 from translation.engine.output import Origin
 from translation.errors import InputError
 from translation.models import Domain, Project, System
-from translation.systems import connections
 from translation.versions import registry
 
 
@@ -116,7 +115,7 @@ class TranslateInProject(views.APIView):
         if not (name := sent.get("system")):
             return _translated(request, _offered(request, slug), sent)
         systems = registry.systems_with_a_model().filter(project=project_for(request, slug))
-        if not (named := [s for s in systems if s.name == name and connections.can_translate(s)]):
+        if not (named := [s for s in systems if s.name == name and s.backend.can_translate]):
             raise InputError("The project has no such system that translates new text.")
         return _translated(request, named, sent)
 

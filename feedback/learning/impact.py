@@ -25,9 +25,9 @@ from translation.engine.recipe_names import LAYER
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Job, ModelVersion, Project, Sentence
-from translation.systems.decoding import Line, UntranslatableError, line
+from translation.systems.translator import Translator
 from translation.training import held_out
-from translation.training.training_set import CAUTIOUS, Correction, synthetic_of
+from translation.training.training_set import CAUTIOUS, Correction, CorrectionId, synthetic_of
 from translation.versions import registry
 
 SHOWN, MOST_NEW = 3, 2  # each sentence that is new to them is one that they can never be given
@@ -104,7 +104,7 @@ def _trace(
     reviewed = Review.objects.filter(pk__in=[each.id for each in own[-TRIED:]])
     theirs = [review.sentence for review in reviewed.select_related("sentence").order_by("-pk")]
     with _model_of(run, serving, usable, learned - own_ids) as without:
-        decoders = line(run, without), line(run, serving.path)
+        decoders = [run.system.backend.translator(run, model) for model in (without, serving.path)]
         changes: list[Change] = []
         for sentences, most in ((_related(effect, own), MOST_NEW), (theirs, SHOWN)):
             for sentence in sentences:
@@ -115,19 +115,21 @@ def _trace(
 
 @contextmanager
 def _model_of(
-    run: Run, serving: ModelVersion, usable: Sequence[Correction], ids: set[int]
+    run: Run, serving: ModelVersion, usable: Sequence[Correction], ids: set[CorrectionId]
 ) -> Iterator[Path]:
     """The serving model as it would be with only these corrections."""
     split = held_out.Split(run.system, usable)
     recipe = serving.recipe or CAUTIOUS
-    lesson = split.lesson(recipe, lambda correction: correction.id in ids, synthetic_of(serving))
+    training_set = split.training_set(
+        recipe, lambda correction: correction.id in ids, synthetic_of(serving)
+    )
     if recipe == LAYER:
-        lesson = lesson.with_drafts(run.system)
-    if not (lesson.corrections or lesson.synthetic):
+        training_set = training_set.with_drafts(run.system)
+    if not (training_set.corrections or training_set.synthetic):
         yield serving.origin.path
         return
     with registry.new_folder(run.system) as folder:
-        lesson.learn(serving.origin, folder, weights_from=serving.path)
+        training_set.learn(serving.origin, folder, weights_from=serving.path)
         yield folder
         shutil.rmtree(folder)
 
@@ -137,7 +139,7 @@ def _related(effect: Effect, own: Sequence[Correction]) -> list[Sentence]:
     sources = {correction.example.source for correction in own}
     taught = set().union(*map(words, sources))
     pool = effect.system.project.sentences.filter(status=Sentence.Status.ACTIVE, held_out=False)
-    if effect.system.outside:  # which is not asked for anything more
+    if effect.system.backend.keeps_raw_output:  # which is not asked for anything more
         pool = pool.filter(Exists(effect.system.translations.filter(sentence=OuterRef("pk"))))
     shared = {
         sentence: words(sentence.text) & taught
@@ -150,11 +152,10 @@ def _related(effect: Effect, own: Sequence[Correction]) -> list[Sentence]:
 
 
 def _change(
-    effect: Effect, sentence: Sentence, decoders: Sequence[Line], own: Sequence[Correction]
+    effect: Effect, sentence: Sentence, decoders: Sequence[Translator], own: Sequence[Correction]
 ) -> Change | None:
-    try:
-        before, after = (decoder.translate(sentence.text).text for decoder in decoders)
-    except UntranslatableError:
+    before, after = (decoder.outputs([sentence.text])[0].text for decoder in decoders)
+    if not (before and after):
         return None
     gained, own_stems = words(after) - words(before), stems(sentence.text)
 
@@ -166,4 +167,4 @@ def _change(
     if not likeness(cause):
         return None
     texts = {"source": sentence.text, "before": before, "after": after}
-    return Change(effect=effect, sentence=sentence, cause_id=cause.id, **texts)
+    return Change(effect=effect, sentence=sentence, cause_id=int(cause.id), **texts)

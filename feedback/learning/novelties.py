@@ -12,22 +12,25 @@ from django.db.models import Sum
 
 from feedback.corrections.diff import words
 from feedback.corrections.reputation import counted_votes
-from feedback.learning.training_data import SUGGESTED
+from feedback.learning.training_data import in_table
 from feedback.models.reviews import NOVELTY_LENGTH
 from translation.engine.examples import alphanumerics
 from translation.engine.post_editing.validation import gain
 from translation.engine.recipe_names import LAYER
 from translation.models import ModelVersion, Project, System
 from translation.projects import changes
-from translation.systems import decoding, raw_output
+from translation.systems import raw_output
+from translation.systems.translator import hybrid
 from translation.training import held_out
-from translation.training.training_set import Correction
+from translation.training.training_set import Correction, CorrectionId
 from translation.versions import registry
 
 Support = dict[str, list[Correction]]  # by word or rule, the corrections that it rests on
 
 
-def mark(system: System, corrections: Sequence[Correction], held_back: dict[int, str]) -> None:
+def mark(
+    system: System, corrections: Sequence[Correction], held_back: dict[CorrectionId, str]
+) -> None:
     """Bring the project's marks up to date with the current versions of all its systems.
 
     Corrections that are `held_back` for a planted word need the same attention.
@@ -42,9 +45,8 @@ def mark(system: System, corrections: Sequence[Correction], held_back: dict[int,
             marks |= dict.fromkeys((each.id for each in having), name[:NOVELTY_LENGTH])
     with transaction.atomic():
         changes.hold(project.pk)
-        _store(project.reviews, {pk: name for pk, name in marks.items() if pk < SUGGESTED})
-        suggested = {pk - SUGGESTED: name for pk, name in marks.items() if pk >= SUGGESTED}
-        _store(project.suggestions, suggested)
+        for table, rows in ("", project.reviews), ("suggestion", project.suggestions):
+            _store(rows, {pk: marks[each] for pk, each in in_table(table, marks).items()})
 
 
 def _supports(
@@ -78,7 +80,7 @@ def _new_words(
 
 
 def _rules(version: ModelVersion, learned: Sequence[Correction], raw: dict[str, str]) -> Support:
-    editor = decoding.hybrid(version.path).post_editor
+    editor = hybrid(version.path).post_editor
     if not editor:
         return {}
     having = defaultdict(list)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from scipy.special import bdtrc
 
 from feedback.corrections.diff import stems, words
-from translation.training.training_set import Correction
+from translation.training.training_set import Correction, CorrectionId
 
 STRETCH = 20  # of an author's corrections, one after another
 FEWEST = 3  # of those that add the word
@@ -26,11 +26,11 @@ MOST_COMPARED = 100  # of those
 
 
 class Findings(NamedTuple):
-    words: dict[int, str]  # by the id of a correction that has one
+    words: dict[CorrectionId, str]  # by the id of a correction that has one
     planters: set[int | None]  # the authors who make a habit of it
 
 
-def find(corrections: Sequence[Correction], questioned: Collection[int]) -> Findings:
+def find(corrections: Sequence[Correction], questioned: Collection[CorrectionId]) -> Findings:
     """Look for such words in the corrections whose ids are `questioned`."""
     found = Findings({}, set())
     by_author = defaultdict(list)

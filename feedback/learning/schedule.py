@@ -9,7 +9,7 @@ from feedback.learning import training_data
 from feedback.models import Review
 from translation.jobs import lifecycle
 from translation.models import Job, ModelVersion, Project, System
-from translation.systems import outside
+from translation.systems.services.schedule import services, wake
 from translation.versions import registry
 
 TOP_UP = timedelta(seconds=10)
@@ -33,12 +33,12 @@ def schedule_retraining() -> None:
 
 def keep_services_ahead() -> None:
     """A service translates only some way ahead, so it goes on whenever volunteers have."""
-    for system in outside.services().filter(due_at=None, trouble=""):
+    for system in services().filter(due_at=None, trouble=""):
         reviews = Review.objects.filter(project=system.project_id).order_by("pk")
         latest = reviews.values_list("step_started_at", flat=True).last()
         last = system.jobs.filter(kind=Job.Kind.DRAFT).order_by("pk").last()
         if latest and (last is None or last.created_at < min(latest, timezone.now() - TOP_UP)):
-            outside.wake(outside.services().filter(pk=system.pk))
+            wake(services().filter(pk=system.pk))
 
 
 def status(project: Project) -> Status | None:

@@ -1,7 +1,7 @@
 """Which of the corrections that count may teach a model, and how much each weighs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -15,9 +15,8 @@ from feedback.models import Review, Suggestion, Volunteer
 from translation.engine.examples import VOUCHING, Example
 from translation.imports.importer import BATCH
 from translation.models import Project, Reference
-from translation.training.training_set import Correction
+from translation.training.training_set import Correction, CorrectionId
 
-SUGGESTED = 2**40  # added to a suggestion's id, to keep it apart from reviews'
 ACCEPTANCE = 10.0  # the votes that a curator's acceptance is worth
 VOTED_DOWN = -2  # net votes, at which a stranger's correction stops teaching
 
@@ -57,7 +56,7 @@ def sifted(project: Project) -> tuple[list[Correction], planted_words.Findings]:
 def _weighed(project: Project) -> list[Correction]:
     """Each weighs its author's reputation, and if it is trusted no less than an ordinary one."""
     reputation = reputations(project)
-    votes: defaultdict[int, float] = defaultdict(float)
+    votes: defaultdict[CorrectionId, float] = defaultdict(float)
     for review, voter, value in counted_votes(project).values_list("review", "voter", "value"):
         votes[review] += value * reputation.get(voter, ORDINARY)
     found = []
@@ -68,27 +67,36 @@ def _weighed(project: Project) -> list[Correction]:
         facts = bool(row.is_trusted), row.made_from, row.maker, row.volunteer, row.finished_at
         found.append(Correction(pk, example, *facts, bool(row.afresh)))
     brought = selection.imported(project).order_by("pk")
-    # Their ids are negative, to keep them apart from reviews'.
     return found + [
-        Correction(-pk, Example(source, target, ORDINARY, document, VOUCHING))
+        Correction(f"imported {pk}", Example(source, target, ORDINARY, document, VOUCHING))
         for pk, source, target, document in brought.values_list(
             "pk", "sentence__text", "text", "sentence__document"
         )
     ]
 
 
-def deleted(ids: set[int]) -> set[int]:
-    """Those of these corrections that have not merely been withdrawn."""
-    gone, ordered = set(ids), sorted(ids)
-    for start in range(0, len(ordered), BATCH):
-        batch = ordered[start : start + BATCH]
-        for model, sign, offset in (Review, 1, 0), (Suggestion, 1, SUGGESTED), (Reference, -1, 0):
-            kept = model._default_manager.filter(pk__in=[sign * each - offset for each in batch])
-            gone -= {sign * pk + offset for pk in kept.values_list("pk", flat=True)}
+def deleted(ids: set[CorrectionId]) -> set[CorrectionId]:
+    """Pick out the corrections that no longer exist from those that are merely withdrawn."""
+    gone = set(ids)
+    for table, model in ("", Review), ("suggestion", Suggestion), ("imported", Reference):
+        pks = list(in_table(table, ids))
+        for start in range(0, len(pks), BATCH):
+            kept = model._default_manager.filter(pk__in=pks[start : start + BATCH])
+            gone -= {_id(table, pk) for pk in kept.values_list("pk", flat=True)}
     return gone
 
 
-def _rows(project: Project) -> Iterator[tuple[int, Any]]:
+def in_table(table: str, ids: Iterable[CorrectionId]) -> dict[int, CorrectionId]:
+    """Pick out one table's corrections, by their ids in it. Reviews' have no table's name."""
+    parts = ((each, *str(each).rpartition(" ")) for each in ids)
+    return {int(pk): each for each, own, _, pk in parts if own == table}
+
+
+def _id(table: str, pk: int) -> CorrectionId:
+    return f"{table} {pk}" if table else pk
+
+
+def _rows(project: Project) -> Iterator[tuple[CorrectionId, Any]]:
     of_reviews: dict[str, Any] = {
         "text": F("sentence__text"),
         "within": F("sentence__document"),
@@ -104,16 +112,16 @@ def _rows(project: Project) -> Iterator[tuple[int, Any]]:
         "afresh": Value(False),
     }
     shared = "pk", "correction", "decision", "volunteer", "finished_at", "is_trusted"
-    for rows, columns, offset in (
-        (reviews(project), of_reviews, 0),
-        (suggestions(project), of_suggestions, SUGGESTED),
+    for rows, columns, table in (
+        (reviews(project), of_reviews, ""),
+        (suggestions(project), of_suggestions, "suggestion"),
     ):
         described: Any = rows.annotate(is_trusted=selection.TRUSTED, **columns).order_by("pk")
         for row in described.values_list(*shared, *columns, named=True):
-            yield offset + row.pk, row
+            yield _id(table, row.pk), row
 
 
-def _questioned(project: Project, found: Sequence[Correction]) -> set[int]:
+def _questioned(project: Project, found: Sequence[Correction]) -> set[CorrectionId]:
     """The ids of strangers' corrections, less those that someone who is vouched for has backed."""
     vouched_for = standing.vouched_for(project.pk, "pk")
     strangers = set(Volunteer.objects.filter(~vouched_for).values_list("pk", flat=True))

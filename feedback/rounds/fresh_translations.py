@@ -52,7 +52,7 @@ def _has_use_for_them(project: Project) -> bool:
     """Say whether the project has a model that only fresh translations can judge."""
     # A layer around an outside system can be judged by light edits of that system's output.
     system = registry.first_system(project)
-    return system is not None and not system.outside
+    return bool(system and not system.backend.keeps_raw_output)
 
 
 def _has_imported_ones(project: Project) -> bool:

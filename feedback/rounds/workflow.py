@@ -19,6 +19,7 @@ from feedback.rounds.quality_checks import Doubt
 from feedback.standing import Standing
 from feedback.steps.base import Measured, StepType
 from translation.models import Project, Sentence, System, Translation
+from translation.models.systems import system_kinds
 from translation.projects import changes
 from translation.training.held_out import is_independent
 from translation.versions import registry
@@ -90,7 +91,7 @@ def _is_taken_out(review: Review) -> bool:
 def as_shown(review: Review) -> Translation:
     """What to put on the page. Systems must look alike, and not all tell their unknown words."""
     shown = review.shown
-    outside = Q(imported=True) | ~Q(service="")
+    outside = Q(kind__in=system_kinds(marks_unknown_words=False))
     if shown.unknown and System.objects.filter(outside, project=review.project_id).exists():
         return Translation(text=shown.text)
     return shown

@@ -9,7 +9,6 @@ from django.db.models import Exists, OuterRef, Q
 from feedback import standing
 from feedback.models import Volunteer
 from translation.models import Project, System
-from translation.systems import connections
 from translation.versions import registry
 
 Audience = Project.Audience
@@ -27,6 +26,6 @@ def offered(volunteer: Volunteer) -> list[System]:
     for system in systems.select_related("project").order_by("project__name", "pk"):
         project = system.project
         may_cost = project.pk in studied or project.translates_for == Audience.ACCOUNTS_AT_A_COST
-        if connections.can_translate(system) and (may_cost or not system.outside):
+        if system.backend.can_translate and (may_cost or not system.backend.metered):
             first.setdefault(project.pk, system)
     return list(first.values())

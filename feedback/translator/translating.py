@@ -20,7 +20,7 @@ from translation.engine.output import Origin
 from translation.errors import InputError
 from translation.models import ModelVersion, Project, Sentence, System
 from translation.moses.client import DecoderFault, DecoderUnavailable
-from translation.systems import connections, decoding
+from translation.systems.translator import Refusal, hybrid
 from translation.versions import registry
 
 SECONDS = 25.0  # after which no further sentence is begun
@@ -58,7 +58,7 @@ def translate(
         chose_general = fits is False
         system, fits = systems[choice.nearest], choice.fits if fits is None else fits
         _check_age(system.project, year)
-        current = registry.current(system) or registry.promoted(system)
+        current = registry.current(system) or registry.basis(system)
         version = current if fits else current.origin
         for each in blinding.withheld(volunteer, sentences, passages):
             done[each] = done[each]._replace(origin=Gap.WITHHELD)
@@ -124,13 +124,12 @@ def _translations(system: System, version: ModelVersion, sources: Sequence[str])
     """As many as there is time for. Only a failure before the first is an error."""
     deadline, begun = time.monotonic() + SECONDS, False
     try:
-        translator = connections.translator(system, version)
-        for source in sources:
-            try:
-                output = translator(source)
-                yield Piece(source, output.text, output.unknown, output.origin)
-            except DecoderFault:
+        outputs = system.backend.live_translator(version).translate(sources)
+        for source, output in zip(sources, outputs, strict=True):
+            if isinstance(output, Refusal):
                 yield Piece(source, source, [], Gap.REFUSED)
+            else:
+                yield Piece(source, output.text, output.unknown, output.origin)
             begun = True
             if time.monotonic() > deadline:
                 return
@@ -144,8 +143,8 @@ def _examples_behind(pieces: Sequence[Piece], version: ModelVersion) -> set[str]
     repaired = [piece.source for piece in pieces if piece.origin == Origin.REPAIRED]
     if not repaired:
         return set()
-    hybrid = decoding.hybrid(version.path)
-    return {example.source for source in repaired for example in hybrid.similar(source, 1)}
+    index = hybrid(version.path)
+    return {example.source for source in repaired for example in index.similar(source, 1)}
 
 
 def _warnings(pieces: Sequence[Piece], version: ModelVersion, fits: bool) -> list[Caution | Gap]:

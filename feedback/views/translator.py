@@ -49,7 +49,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "form": form,
         "limits": documents.limits(),
         "licence": settings.LICENCE,
-        "goes_outside": any(system.outside for system in systems),
+        "goes_outside": any(system.backend.metered for system in systems),
     }
     status = HTTPStatus.BAD_REQUEST if form.errors else HTTPStatus.OK
     if form.is_valid():

@@ -13,7 +13,8 @@ from translation.errors import InputError
 from translation.jobs import heartbeats
 from translation.models import Job, ModelVersion, Project, System, job_kinds
 from translation.moses.client import DecoderUnavailable, probe
-from translation.systems import decoding, outside
+from translation.systems.decoder import fixed_pair
+from translation.systems.services import schedule
 from translation.versions import damage
 
 DECODER_PATIENCE = 0.5  # seconds
@@ -31,7 +32,7 @@ def front_page(request: HttpRequest) -> HttpResponse:
     ended = own.filter(kind=Job.Kind.RETRAIN, state__in=[Job.State.DONE, Job.State.FAILED])
     marked = ModelVersion.objects.exclude(damage="").values("system")
     damaged = System.objects.filter(project__in=curated(request), pk__in=marked)
-    services = outside.services().filter(project__in=curated(request))
+    services = schedule.services().filter(project__in=curated(request))
     context = {
         "queues": [_queue(name, own) for name in job_kinds.QUEUES],
         "scheduler": heartbeats.alive("scheduler"),
@@ -68,7 +69,7 @@ def _decoder() -> Decoder:
     if service.versions:
         return Decoder(True, "Up")
     try:
-        pair = f" for {'-'.join(decoding.fixed_pair())}" if Project.objects.exists() else ""
+        pair = f" for {'-'.join(fixed_pair())}" if Project.objects.exists() else ""
     except InputError as error:
         return Decoder(False, "Up, but not used", str(error))
     return Decoder(True, f"Up, with one fixed model{pair}")

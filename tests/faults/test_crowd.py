@@ -241,5 +241,7 @@ def _check_counts(site):
     assert not site.sql(f"SELECT id FROM translation_translation t WHERE claims != ({claims})")
     counting = site.sql(f"""SELECT r.id FROM feedback_review r JOIN translation_sentence s
         ON s.id = sentence_id WHERE {earning} AND s.status = 'active'""")
-    learned = {pk for pk in json.loads(site.serving("CAST(learned AS text)")) if 0 < pk < 2**40}
+    learned = {
+        pk for pk in json.loads(site.serving("CAST(learned AS text)")) if isinstance(pk, int)
+    }
     assert learned <= {pk for (pk,) in counting}

@@ -9,7 +9,7 @@ from tests.site.factories import PASSWORD
 from translation.engine.model import LocalTranslator
 from translation.engine.output import Output
 from translation.models import Experiment, Upload
-from translation.systems import decoding
+from translation.systems.translator import Translator
 from translation.versions import registry
 
 # Each with an outside system's draft. No model has learned the last two as they stand.
@@ -50,11 +50,11 @@ def _translations():
         current = registry.current(system)
         for version in (current.origin, current):
             if version.outside:
-                model = decoding.Layered(version.path, lambda text: Output(SENTENCES[text], []))
+                model = Translator.layered(version.path, lambda text: Output(SENTENCES[text], []))
             else:
-                model = LocalTranslator(version.path)
+                model = Translator(LocalTranslator(version.path).translate, None)
             name = f"{system.project.slug}, {version.recipe or 'baseline'}"
-            yield name, [model.translate(text).text for text in SENTENCES]
+            yield name, [output.text for output in model.translate(SENTENCES)]
 
 
 def _print(value):

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from unittest.mock import patch
 
 from django.conf import settings
@@ -20,7 +19,7 @@ from feedback.translator import suggestions
 from mtreview.backups.database import latest_models
 from tests.engine.toy import LANGS, PAIRS
 from tests.site.factories import add_sentences, begin, correct, make_project, make_volunteer
-from translation.engine.model import LocalTranslator
+from tests.site.stand_in_engine import LocalEngine, register
 from translation.engine.training.train import train
 from translation.evaluation import studies
 from translation.formats.entries import Entry
@@ -28,8 +27,6 @@ from translation.imports.importer import import_entries
 from translation.jobs import lifecycle
 from translation.models import Domain, Experiment, Job, Upload
 from translation.projects import baselines
-from translation.systems import decoding
-from translation.training import instant
 
 WHO = {"Hirvi": "elk", "Karhu": "bear", "Kettu": "fox", "Susi": "wolf", "Jänis": "hare"}
 DOES = {"nukkuu": "sleeps", "laulaa": "sings", "juoksee": "runs", "syö kalaa": "eats fish"}
@@ -52,13 +49,8 @@ _VALUES = {
 def fill():
     with ExitStack() as stack:
         # This process plays the workers and the decoder.
-        for module, name, stand_in in (
-            (lifecycle, "send", lambda job: None),
-            (decoding, "probe", lambda url: SimpleNamespace(versions=True)),
-            (decoding, "connect", lambda url, langs, model: LocalTranslator(model)),
-            (instant, "_rehearse", lambda *args: None),
-        ):
-            stack.enter_context(patch.object(module, name, stand_in))
+        stack.enter_context(patch.object(lifecycle, "send", lambda job: None))
+        register(settings, LocalEngine())
         _use_the_site(Path(stack.enter_context(TemporaryDirectory())) / "baseline")
         _add_awkward_values()
     fill_empty_tables()

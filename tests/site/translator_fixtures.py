@@ -3,15 +3,16 @@
 import re
 from types import SimpleNamespace
 
+from django.conf import settings
+
 from tests.site.factories import add_sentences, make_project
 from translation.engine.output import Origin, Output
 from translation.models import Project
 from translation.projects import baselines
-from translation.systems import connections
 from translation.versions import registry
 
 
-def stand_in(monkeypatch):
+def stand_in():
     """It writes in capitals, and does not know words that begin with x."""
     seen = SimpleNamespace(asked=[], before=lambda text: None)
 
@@ -26,7 +27,7 @@ def stand_in(monkeypatch):
 
         return translate
 
-    monkeypatch.setattr(connections, "translator", translator)
+    settings.ENGINE.live = translator
     return seen
 
 
@@ -36,9 +37,9 @@ def open_to_all():
 
 def adapted(system):
     """Version 2, as if it had learned from a correction."""
-    origin = registry.promoted(system)
+    origin = registry.basis(system)
     fields = {"verdict": "unchecked", "baseline": origin, "corrections": 1}
-    version = registry.record(system, origin.path.with_name("adapted"), **fields)
+    version = registry.record(system, settings.ENGINE.folder("adapted"), **fields)
     registry.make_current(version)
     return version
 

@@ -15,6 +15,7 @@ from translation.analysis.sentence_filters import RULES
 from translation.errors import InputError
 from translation.jobs import lifecycle
 from translation.models import Job, Project, Sentence, System, Translation, Upload
+from translation.models.systems import system_kinds
 from translation.projects import baselines, changes, curation
 from translation.versions import registry
 
@@ -61,7 +62,7 @@ def next_step(project: Project) -> str:
     """Return a link to what must be done next before volunteers can work in the project."""
     training = project.jobs.filter(kind=Job.Kind.TRAIN, state__in=Job.ACTIVE)
     can_translate = (
-        project.systems.exclude(service="").exists()
+        project.systems.filter(~Q(address="")).exists()
         or registry.systems_with_a_model().filter(project=project).exists()
     )
     if Translation.objects.filter(project=project, in_pool=True).exists():
@@ -170,5 +171,7 @@ class ProjectAdmin(ProjectAdminBase):
             self.message_user(request, f"{version.system} starts from the shared baseline.")
 
     def _request(self, request: HttpRequest, projects: QuerySet[Project], kind: Job.Kind) -> None:
-        for system in System.objects.filter(project__in=projects, imported=False):
+        for system in System.objects.filter(
+            project__in=projects, kind__in=system_kinds(translates_new_text=True)
+        ):
             self.message_user(request, f"{lifecycle.request(system, kind)} is queued for {system}.")

@@ -14,7 +14,6 @@ from translation.admin.changelist import ProjectAdminBase, curated
 from translation.admin.imports import StartsJobAdmin
 from translation.errors import InputError
 from translation.models import Synthesis, SyntheticPair, System
-from translation.systems import connections
 from translation.training import synthesis
 from translation.versions import registry
 
@@ -49,7 +48,7 @@ class SynthesisAdmin(StartsJobAdmin):
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.related_model is System:
             own = registry.systems_with_a_model().filter(project__in=curated(request))
-            usable = [system.pk for system in own if connections.can_translate(system)]
+            usable = [system.pk for system in own if system.backend.can_translate]
             options["queryset"] = own.filter(pk__in=usable).select_related("project")
         return super().formfield_for_foreignkey(db_field, request, **options)
 

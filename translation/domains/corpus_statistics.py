@@ -27,7 +27,7 @@ KEYWORDS = 50
 
 def _baseline(project: Project) -> ModelVersion | None:
     system = registry.first_phrase_based(project)
-    return registry.promoted(system).origin if system else None
+    return registry.basis(system).origin if system else None
 
 
 def _open(version: ModelVersion) -> "Baseline":

@@ -19,7 +19,6 @@ from translation.engine.output import Output
 from translation.engine.reports.tables import Cell, Table
 from translation.jobs.lifecycle import Run
 from translation.models import Domain, ModelVersion, Project
-from translation.systems.decoding import UntranslatableError, line
 from translation.training import held_out
 from translation.training.training_set import Correction
 from translation.versions import registry
@@ -75,7 +74,7 @@ def table(projects: QuerySet[Project]) -> Table:
 
 
 def measure(run: Run, corrections: Sequence[Correction]) -> str:
-    version = registry.current(run.system) or registry.promoted(run.system)
+    version = registry.current(run.system) or registry.basis(run.system)
     # A service may charge, so it is scored on those sentences that it has already translated.
     references = held_out.Split(run.system, corrections).references()
     tested = list(references.items())
@@ -113,7 +112,7 @@ def _scores(run: Run, version: ModelVersion, references: dict[str, list[str]]) -
         "test_sentences": len(sources),
         "test_words": sum(map(length, sources)),
     }
-    if run.system.outside:
+    if not run.system.backend.marks_unknown_words:
         return scores | {"note": "An outside system does not say which words it left untranslated."}
     unknown = _untranslated(after)
     return scores | {
@@ -125,13 +124,7 @@ def _scores(run: Run, version: ModelVersion, references: dict[str, list[str]]) -
 
 def _translations(run: Run, version: ModelVersion, sources: Sequence[str]) -> list[Output]:
     run.progress(f"Translating {len(sources):,} held-out sentences with version {version.number}.")
-    decoder, outputs = line(run, version.path), []
-    for source in sources:
-        try:
-            outputs.append(decoder.translate(source))
-        except UntranslatableError:
-            outputs.append(Output("", []))
-    return outputs
+    return run.system.backend.translator(run, version.path).outputs(sources)
 
 
 def _bleu(outputs: Sequence[Output], targets: Sequence[Sequence[str]]) -> float:

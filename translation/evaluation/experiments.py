@@ -51,7 +51,7 @@ def _begin(run: Run, experiment: Experiment, corrections: Sequence[Correction]) 
             f"{experiment.folds} folds take at least as many corrections, and the project has "
             f"{len(examples)} that are not held out."
         )
-    experiment.baseline, experiment.examples = registry.promoted(run.system).origin, examples
+    experiment.baseline, experiment.examples = registry.basis(run.system).origin, examples
     with transaction.atomic():
         _drop(experiment.parts.all())  # those of a baseline that has been discarded since
         experiment.save(update_fields=["baseline", "examples"])

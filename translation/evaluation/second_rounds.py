@@ -11,7 +11,6 @@ from translation.jobs.lifecycle import Run
 from translation.models import ModelVersion, Sentence, System, Translation
 from translation.projects import changes
 from translation.systems import raw_output
-from translation.systems.decoding import UntranslatableError, is_fixed, line
 
 SIZE = 50  # sentences, and so twice as many translations to rate
 MOST_TRIED = 20 * SIZE
@@ -24,8 +23,10 @@ def prepare(run: Run) -> str:
     if second_round.translations.exists():
         return "An earlier attempt put the sentences before volunteers."
     sides = [second_round.old, second_round.new]
-    if is_fixed(run) and any(side.recipe not in {"", LAYER} for side in sides):
-        raise InputError("The decoder at MOSES_URL serves one fixed model, and this takes two.")
+    if not run.system.backend.ready(run).trainable and any(
+        side.recipe not in {"", LAYER} for side in sides
+    ):
+        raise InputError("The system's decoder serves one fixed model, and this takes two.")
     pairs, tried = _differing(run, sides)
     if not pairs:
         raise InputError(
@@ -41,7 +42,9 @@ def prepare(run: Run) -> str:
         sentences = list(
             unchanged.select_for_update(no_key=True).filter(pk__in=[s.pk for s in pairs])
         )
-        raw = raw_output.stored(run.system, (each.text for each in sentences if run.system.outside))
+        raw = raw_output.stored(
+            run.system, (each.text for each in sentences if run.system.backend.keeps_raw_output)
+        )
         Translation.objects.bulk_create(
             Translation(
                 project=run.system.project,
@@ -71,16 +74,16 @@ def _fresh(system: System) -> QuerySet[Sentence]:
 
 def _differing(run: Run, sides: list[ModelVersion]) -> tuple[dict[Sentence, list[Output]], int]:
     """A random sample of the sentences that the versions disagree on, and how many were tried."""
-    decoders = [line(run, version.path) for version in sides]
+    translators = [run.system.backend.translator(run, version.path) for version in sides]
     pairs: dict[Sentence, list[Output]] = {}
     tried = 0
     fresh = _fresh(run.system)
-    if run.system.outside:
+    if run.system.backend.keeps_raw_output:
         fresh = fresh.filter(Exists(run.system.translations.filter(sentence=OuterRef("pk"))))
-    for sentence in fresh.order_by("?")[:MOST_TRIED]:
-        try:
-            outputs = [decoder.translate(sentence.text) for decoder in decoders]
-        except UntranslatableError:
+    sample = list(fresh.order_by("?")[:MOST_TRIED])
+    answers = (each.translate([sentence.text for sentence in sample]) for each in translators)
+    for sentence, *both in zip(sample, *answers, strict=True):
+        if len(outputs := [each for each in both if isinstance(each, Output)]) < len(both):
             continue
         tried += 1
         old, new = (normalise(output.text) for output in outputs)

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from translation.db import bulk
 from translation.models import Addition, Project, Reference, Sentence, Translation
-from translation.systems import imported_output
+from translation.systems import imported
 
 REFERENCE = "sentence", "text", "digest", "output"
 OUTPUT = "sentence", "system", "text"
@@ -55,7 +55,7 @@ def make_room(project: Project, waiting: QuerySet[Addition]) -> None:
         ids = list(replacements(waiting).filter(system=system).values_list("sentence", flat=True))
         for start in range(0, len(ids), _BATCH):
             sentences = Sentence.objects.filter(pk__in=ids[start : start + _BATCH])
-            imported_output.withdraw(system, sentences)
+            imported.withdraw(system, sentences)
 
 
 def add(project: Project, waiting: QuerySet[Addition]) -> None:
@@ -73,4 +73,4 @@ def add(project: Project, waiting: QuerySet[Addition]) -> None:
             system__in={row[1] for row in rows},
             second_round=None,
         )
-        imported_output.offer(added)
+        imported.offer(added)

@@ -18,6 +18,7 @@ from translation.imports import additions, staging
 from translation.imports.additions import OutputRow, ReferenceRow
 from translation.models import Job, Project, Reference, Sentence, Translation, Upload
 from translation.projects import curation
+from translation.systems import imported
 
 BATCH = 900  # old SQLite takes 999 parameters in a query
 PROGRESS_EVERY = 20  # batches
@@ -171,7 +172,7 @@ class _Import:
     def _system(self, entry: Entry) -> int:
         name = self.names.of(entry)
         if name not in self.systems:
-            self.systems[name] = curation.imported_system(self.project, name).pk
+            self.systems[name] = imported.named(self.project, name).pk
         return self.systems[name]
 
     def _store(self, references: Sequence[ReferenceRow], outputs: Sequence[OutputRow]) -> None:

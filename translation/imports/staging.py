@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+from django.db.models import Case, QuerySet, Value, When
 
 from translation.db import locks
 from translation.imports import additions
@@ -27,7 +27,8 @@ from translation.models import (
     UnsettledImport,
 )
 from translation.projects import changes, curation
-from translation.systems import outside
+from translation.systems import imported
+from translation.systems.base import reconsider
 from translation.versions import registry
 
 CHUNK = 10_000
@@ -110,10 +111,9 @@ def _settle(project: Project) -> None:
     with writing(project):
         if unsettled.committed and offered:
             curation.request_order(project)  # before any system is locked
-        unused = ~Exists(Translation.objects.filter(system=OuterRef("pk")))
-        project.systems.filter(unused, imported=True, withdrawn=False).delete()
+        imported.drop_unused(project)
         if unsettled.committed:
-            outside.reconsider(project)
+            reconsider(project)
         if unsettled.committed and offered:
             curation.request_translations(project)
         if unsettled.follow_up:

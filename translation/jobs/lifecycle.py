@@ -23,6 +23,7 @@ from translation.jobs import heartbeats, queues, retries, watchdog
 from translation.jobs.queues import send
 from translation.models import Job, Project, System
 from translation.models.job_kinds import kinds
+from translation.models.systems import system_kinds
 
 MAX_ATTEMPTS = 3
 RESEND_AFTER = timedelta(seconds=5)
@@ -69,7 +70,7 @@ class Run:
         waiting = Job.objects.filter(
             _READY, kind__in=kinds(queue=self.job.spec.queue, owner="system")
         )
-        if waiting.filter(Q(system__imported=True) | ~Q(system__service="")).exists():
+        if waiting.filter(system__kind__in=system_kinds(keeps_raw_output=True)).exists():
             self._update(state=Job.State.QUEUED, attempt=F("attempt") - 1, sent_at=Now())
             raise GaveWayError
 

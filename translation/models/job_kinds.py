@@ -63,7 +63,10 @@ SPECS: dict[str, JobSpec] = {
         routine=True,
     ),
     Kind.DRAFT: JobSpec(
-        "translation.systems.prefetch.draft_upcoming", queue="services", shared=True, routine=True
+        "translation.systems.services.prefetch.draft_upcoming",
+        queue="services",
+        shared=True,
+        routine=True,
     ),
     Kind.UPDATE: JobSpec("feedback.tasks.update", queue="update", shared=True, routine=True),
     Kind.RETRAIN: JobSpec(

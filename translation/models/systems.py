@@ -1,14 +1,33 @@
 """What translates, and the models it has had."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.module_loading import import_string
 
 from translation.adapters.endpoint import KEY_PREFIX, Endpoint
 from translation.engine.recipe_names import RECIPES
 from translation.models.projects import Project
+
+if TYPE_CHECKING:
+    from translation.systems.base import Backend
+
+
+def backends() -> dict[str, type["Backend"]]:
+    """Load the registry of kinds: by the name that a system stores, its backend."""
+    return {name: import_string(path) for name, path in settings.SYSTEM_KINDS.items()}
+
+
+def system_kinds(**traits: bool) -> list[str]:
+    """Name the kinds whose backends have these traits, for use in a query."""
+    return [
+        name
+        for name, backend in backends().items()
+        if all(getattr(backend, trait) == value for trait, value in traits.items())
+    ]
 
 
 def recipe_choices() -> list[tuple[str, str]]:
@@ -17,10 +36,6 @@ def recipe_choices() -> list[tuple[str, str]]:
 
 class System(models.Model):
     NAME_LENGTH = 100
-
-    class Service(models.TextChoices):
-        LIBRETRANSLATE = "libretranslate", "LibreTranslate"
-        CHAT = "chat", "OpenAI-compatible chat"
 
     class Learning(models.TextChoices):
         AUTO = "auto", "Yes, unless it is imported output that is compared with another system"
@@ -35,7 +50,7 @@ class System(models.Model):
         default="auto",
         help_text="How it learns from corrections. Changing it starts a retraining.",
     )
-    imported = models.BooleanField(default=False, help_text="Its output comes from files.")
+    kind = models.CharField(max_length=20, default="phrase-based", editable=False)
     withdrawn = models.BooleanField(
         default=False, help_text="It only keeps what volunteers saw of output that is now gone."
     )
@@ -47,7 +62,6 @@ class System(models.Model):
         help_text="Choose No if volunteers are to rate the system as it came.",
     )
 
-    service = models.CharField(max_length=20, choices=Service, blank=True)
     address = models.CharField(
         max_length=300,
         blank=True,
@@ -86,9 +100,8 @@ class System(models.Model):
             raise ValidationError({"name": "The project has another system of this name."})
 
     @property
-    def outside(self) -> bool:
-        """Whether its output comes from somewhere other than the decoder at MOSES_URL."""
-        return self.imported or bool(self.service)
+    def backend(self) -> "Backend":
+        return backends()[self.kind](self)
 
     @property
     def endpoint(self) -> Endpoint:
@@ -104,11 +117,11 @@ class System(models.Model):
         return others.filter(at_work, withdrawn=False)
 
     def learns(self) -> bool:
-        """Nobody was asked when output was imported, and a comparison is of output as it came."""
+        """Say whether it learns from corrections now."""
         if self.withdrawn:
             return False
         if self.learning == self.Learning.AUTO:
-            return not (self.imported and self.rivals().exists())
+            return self.backend.learns_beside_others or not self.rivals().exists()
         return self.learning == self.Learning.ON
 
     def lock(self) -> None:

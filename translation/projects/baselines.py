@@ -44,12 +44,12 @@ def install(
             if system.pk is None:
                 system.save()
             system.lock()
-            chosen, current = registry.chosen(system), registry.current(system)
+            promoted, current = registry.promoted(system), registry.current(system)
             version = registry.record(
                 system,
                 model.resolve(),
                 verdict=ModelVersion.Verdict.BASELINE,
-                dormant=sorted(registry.cleared(chosen)) if chosen else [],
+                dormant=list(registry.cleared(promoted)) if promoted else [],
             )
             taught = current and current.corrections and not current.origin.damage
             if not taught:
@@ -69,7 +69,7 @@ def of_pair(langs: tuple[str, str]) -> ModelVersion | None:
     Never a model that was adapted before it was installed, since that holds a domain's text.
     """
     systems = System.objects.filter(pk__in=_installed(langs).values("system"))
-    origins = [chosen.origin.pk for each in systems if (chosen := registry.chosen(each))]
+    origins = [promoted.origin.pk for each in systems if (promoted := registry.promoted(each))]
     in_use = _installed(langs).filter(pk__in=origins, damage="").order_by("-pk")
     general = (version for version in in_use if "recipe" not in version.trained_on)
     return max(general, key=lambda version: version.trained_on.get("pairs", 0), default=None)
@@ -112,7 +112,9 @@ def _copy_in(model: Path, destination: Path, langs: tuple[str, str]) -> Path:
 
 
 def _system(project: Project, name: str | None) -> System:
-    systems = {system.name: system for system in project.systems.all() if not system.outside}
+    systems = {
+        system.name: system for system in project.systems.all() if system.backend.takes_baseline
+    }
     if name is None:
         if len(systems) > 1:
             raise InputError(

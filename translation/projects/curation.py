@@ -10,9 +10,9 @@ from django.db.models import Exists, OuterRef, ProtectedError, Q, QuerySet
 
 from translation.analysis import sentence_filters
 from translation.errors import InputError
-from translation.formats.entries import MAX_SYSTEM_CHARACTERS
 from translation.jobs import lifecycle
 from translation.models import Job, Project, Sentence, System, Translation
+from translation.models.systems import system_kinds
 from translation.projects import changes
 
 SYSTEM_NAME = "phrase-based"
@@ -76,18 +76,9 @@ def kept_unless_failing(project: Project) -> Iterator[None]:
         raise
 
 
-def imported_system(project: Project, name: str) -> System:
-    """Output from a file never passes for that of a system which translates here."""
-    if len(name) > MAX_SYSTEM_CHARACTERS:
-        raise InputError(f"a system's name can have at most {MAX_SYSTEM_CHARACTERS} characters")
-    if project.systems.filter(name=name, imported=False).exists():
-        name += " (imported)"
-    return project.systems.get_or_create(name=name, defaults={"imported": True})[0]
-
-
 def request_translations(project: Project) -> None:
     for system in project.systems.order_by("pk"):
-        if not system.imported or system.versions.exists():
+        if system.backend.translates_new_text or system.versions.exists():
             lifecycle.request(system, Job.Kind.TRANSLATE)
 
 
@@ -188,7 +179,9 @@ def wordings(sentence_id: int | None) -> set[int]:
 
 
 def _has_work(sentence: Sentence) -> bool:
-    lasting = sentence.translations.filter(Q(seen=True) | Q(system__imported=True))
+    lasting = sentence.translations.filter(
+        Q(seen=True) | Q(system__kind__in=system_kinds(translates_new_text=False))
+    )
     return lasting.exists() or sentence.references.exists()
 
 
@@ -209,7 +202,9 @@ def _write_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason
     sentences.update(status=status, status_reason=reason)
     translations = Translation.objects.filter(sentence__in=sentences)
     if status == Sentence.Status.ACTIVE:
-        paused = System.objects.filter(imported=True, paused=True)
+        paused = System.objects.filter(
+            kind__in=system_kinds(translates_new_text=False), paused=True
+        )
         translations.exclude(system__in=paused).exclude(second_round__stopped=True).update(
             in_pool=True
         )

@@ -1,12 +1,9 @@
 """Looking a source word up: in the model, in an imported dictionary, and by the project's link."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
-from django.conf import settings
 from django.core.cache import cache
 from django.db import transaction
 from rapidfuzz.distance import Prefix
@@ -14,12 +11,8 @@ from rapidfuzz.distance import Prefix
 from translation.engine.text.normalise import normalise
 from translation.errors import InputError
 from translation.models import DictionaryEntry, Project
-from translation.moses.client import DecoderFault, DecoderUnavailable, probe
-from translation.systems import decoding
+from translation.moses.client import DecoderFault, DecoderUnavailable
 from translation.versions import registry
-
-if TYPE_CHECKING:
-    from translation.moses.translator import Translator
 
 SHORTEST_STEM = 4
 LONGEST_ENDING = 3  # letters of a headword that inflection may have replaced
@@ -82,18 +75,9 @@ def _from_model(project: Project, word: str) -> list[str] | None:
     if cache.get(DOWN_KEY):
         return None
     try:
-        probe(settings.MOSES_URL)  # gives up on a decoder that hangs much sooner than a translation
-        decoding.require_pair(project.langs)
-        return _translator(settings.MOSES_URL, project.langs, version.path).look_up(word)
+        return version.system.backend.look_up(version, word)
     except DecoderUnavailable:
         cache.set(DOWN_KEY, True, DOWN_SECONDS)
         return None
     except (DecoderFault, InputError, OSError):  # the last two, if the model was just replaced
         return None
-
-
-@lru_cache(maxsize=4)
-def _translator(url: str, langs: tuple[str, str], model: Path) -> "Translator":
-    from translation.moses.translator import connect  # slow to load, and few requests need it
-
-    return connect(url, langs, model)

@@ -1,13 +1,13 @@
-"""The store of drafts: what a system itself made of a text, before any version changed it."""
+"""The store of raw output: what a system itself made of a text, before any version changed it."""
 
 from collections.abc import Collection, Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet, TextField, Value
+from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from translation.engine.examples import Example, wording
-from translation.models import Draft, Reference, Sentence, System
+from translation.models import Draft, Sentence, System
 from translation.projects import changes
 from translation.projects.curation import digest
 
@@ -17,30 +17,32 @@ RAW = Coalesce(NullIf("draft", Value("")), "text", output_field=TextField())  # 
 
 
 def stored(system: System, sources: Iterable[str]) -> dict[str, str]:
-    """By source, for those that have one. Nothing is asked of the system."""
+    """Look up the raw output of those sources that have it. Nothing is asked of the system."""
     by_digest = {digest(source): source for source in sources}
     digests, found = list(by_digest), {}
     for start in range(0, len(digests), BATCH):
-        for key, text in _rows(system, digests[start : start + BATCH]):
+        for key, text in system.backend.raw_rows(digests[start : start + BATCH]):
             found[by_digest[key]] = text
     return found
 
 
-def _rows(system: System, digests: Sequence[str]) -> list[tuple[str, str]]:
-    """A later row takes the place of an earlier one."""
+def of_translations(system: System, digests: Sequence[str]) -> list[tuple[str, str]]:
     sentences = system.project.sentences.filter(digest__in=digests)
-    rows: list[tuple[str, str]] = []
-    if system.imported and not system.rivals().filter(imported=True).exists():
-        # Output that came with a reference names no system, so with two it could be either's.
-        references = Reference.objects.filter(sentence__in=sentences).exclude(output="")
-        rows += references.order_by("-pk").values_list("sentence__digest", "output")
-    if system.outside:
-        translations = system.translations.filter(sentence__in=sentences, second_round=None)
-        rows += translations.values_list("sentence__digest", RAW)
-    if not system.imported:
-        own = system.drafts.filter(digest__in=digests).exclude(text="")
-        rows += own.values_list("digest", "text")
-    return rows
+    translations = system.translations.filter(sentence__in=sentences, second_round=None)
+    return list(translations.values_list("sentence__digest", RAW))
+
+
+def kept(system: System, digests: Sequence[str]) -> list[tuple[str, str]]:
+    own = system.drafts.filter(digest__in=digests).exclude(text="")
+    return list(own.values_list("digest", "text"))
+
+
+def unrefused(system: System) -> QuerySet[Sentence]:
+    """Find the sentences that are for volunteers, less those that the system has refused."""
+    refused = system.drafts.filter(digest=OuterRef("digest")).exclude(refusal="")
+    return system.project.sentences.filter(
+        ~Exists(refused), status=Sentence.Status.ACTIVE, held_out=False
+    )
 
 
 def keep(

@@ -9,46 +9,48 @@ from django.db import transaction
 
 from translation.jobs.lifecycle import Run
 from translation.models import ModelVersion, System
-from translation.training.training_set import Lesson
+from translation.training.training_set import CorrectionId, TrainingSet
 from translation.versions import registry
 
-Deleted = Callable[[set[int]], set[int]]  # picks the corrections that no longer exist, by id
+Deleted = Callable[
+    [set[CorrectionId]], set[CorrectionId]
+]  # picks the corrections that no longer exist, by id
 
 
-def mark(system: System, counting: set[int], deleted: Deleted) -> None:
+def mark(system: System, counting: set[CorrectionId], deleted: Deleted) -> None:
     kept = system.versions.filter(erased=False, corrections__gt=0).exclude(folder="")
     learned = {pk: set(ids) - counting for pk, ids in kept.values_list("pk", "learned")}
     gone = deleted(set().union(*learned.values()))
     kept.filter(pk__in=[pk for pk, ids in learned.items() if ids & gone]).update(erased=True)
 
 
-def replace(run: Run, promoted: ModelVersion, lesson: Lesson) -> None:
-    """Promote a copy of a version that has only this lesson, which is what is left of its own."""
-    system, baseline = run.system, promoted.origin
-    dormant = sorted(registry.cleared(promoted) - {each.id for each in lesson.corrections})
-    if not (lesson.corrections or lesson.synthetic):
+def replace(run: Run, basis: ModelVersion, training_set: TrainingSet) -> None:
+    """Promote a copy of a version that has learned only what is left of its training set."""
+    system, baseline = run.system, basis.origin
+    dormant = training_set.lacking(basis)
+    if not (training_set.corrections or training_set.synthetic):
         with transaction.atomic():
-            if _still_chosen(promoted):
+            if _still_promoted(basis):
                 system.versions.filter(pk=baseline.pk).update(dormant=dormant)
                 registry.promote(baseline)
         return
     with registry.new_folder(system) as folder:
-        lesson.learn(baseline, folder, weights_from=promoted.path)
+        training_set.learn(baseline, folder, weights_from=basis.path)
         with transaction.atomic():
             version = registry.record(
                 system,
                 folder,
                 verdict=ModelVersion.Verdict.UNCHECKED,
-                reason=f"Version {promoted.number}, less corrections that have been deleted.",
+                reason=f"Version {basis.number}, less corrections that have been deleted.",
                 baseline=baseline,
                 dormant=dormant,
-                **lesson.fields(),
+                **training_set.fields(),
             )
             run.log(f"Recorded version {version.number}.")
-            if _still_chosen(promoted):
+            if _still_promoted(basis):
                 registry.promote(version)
 
 
-def _still_chosen(version: ModelVersion) -> bool:
+def _still_promoted(version: ModelVersion) -> bool:
     version.system.lock()
-    return registry.chosen(version.system) == version
+    return registry.promoted(version.system) == version

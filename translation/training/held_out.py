@@ -15,7 +15,7 @@ from translation.engine.recipe_names import LAYER
 from translation.errors import InputError
 from translation.models import ModelVersion, Reference, Sentence, System, Translation
 from translation.systems import raw_output
-from translation.training.training_set import SELF_TRAINING, Correction, Lesson
+from translation.training.training_set import SELF_TRAINING, Correction, TrainingSet
 from translation.versions import registry
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ class Split:
         """By default it is for the system as it now serves."""
         self._system, project, current = system, system.project, registry.current(system)
         if layered is None:
-            layered = system.outside or (current is not None and current.recipe == LAYER)
+            layered = system.backend.keeps_raw_output or (
+                current is not None and current.recipe == LAYER
+            )
         self._layered = layered
         self._trained_on = training_text(baseline or (current and current.origin))
 
@@ -69,14 +71,14 @@ class Split:
         self.training = [each for each in corrections if self._may_teach(each.example)]
         self._withheld = [each for each in corrections if not self._may_teach(each.example)]
 
-    def lesson(
+    def training_set(
         self,
         recipe: str,
         admits: Callable[[Correction], bool] = lambda _: True,
         synthetic: Iterable[Example] = (),
-    ) -> Lesson:
+    ) -> TrainingSet:
         wanted = SOURCE_TEXT_LIMIT if recipe == SELF_TRAINING else 0
-        return Lesson(
+        return TrainingSet(
             recipe,
             list(filter(admits, self.training)),
             list(islice(self.uncorrected(), wanted)),
@@ -173,7 +175,11 @@ class Split:
 
     def _answerable(self, references: dict[str, list[str]]) -> dict[str, list[str]]:
         """Imported output cannot be asked for the sentences that it lacks."""
-        return self._with_drafts(references) if self._system.imported else references
+        return (
+            references
+            if self._system.backend.translates_new_text
+            else self._with_drafts(references)
+        )
 
     def _with_drafts(self, references: dict[str, list[str]]) -> dict[str, list[str]]:
         raw = raw_output.stored(self._system, references)

@@ -18,12 +18,12 @@ from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Job, ModelVersion, System
 from translation.systems import raw_output
-from translation.systems.decoding import Decoder, UntranslatableError, is_fixed
-from translation.training import erasure, held_out, post_editing_data, synthesis
+from translation.training import erasure, held_out, synthesis
 from translation.training.training_set import (
     CAUTIOUS,
     Correction,
-    Lesson,
+    CorrectionId,
+    TrainingSet,
     fingerprint,
     synthetic_of,
 )
@@ -35,50 +35,51 @@ _warm: set[str] = set()  # the folders of the baselines that this process has ad
 
 def update(run: Run, corrections: Sequence[Correction], deleted: erasure.Deleted) -> str:
     erasure.mark(run.system, {correction.id for correction in corrections}, deleted)
-    promoted = registry.promoted(run.system)
-    current = registry.current(run.system) or promoted
+    basis = registry.basis(run.system)
+    current = registry.current(run.system) or basis
     if not run.system.learns():
-        if promoted.erased:
-            erasure.replace(run, promoted, Lesson(CAUTIOUS, [], []))
-        _switch(run, promoted.origin)
+        if basis.erased:
+            erasure.replace(run, basis, TrainingSet(CAUTIOUS, [], []))
+        _switch(run, basis.origin)
         _forget(run, [])
         return "The system is not to learn from corrections, so its baseline serves."
 
-    checked, fixed = registry.cleared(promoted), is_fixed(run)
-    recipe = LAYER if fixed else promoted.recipe or CAUTIOUS
-    split = held_out.Split(
-        run.system, corrections, layered=recipe == LAYER, baseline=promoted.origin
-    )
-    lesson = split.lesson(
+    checked, backend = registry.cleared(basis), run.system.backend.ready(run)
+    fixed = not backend.trainable
+    recipe = LAYER if fixed else basis.recipe or CAUTIOUS
+    split = held_out.Split(run.system, corrections, layered=recipe == LAYER, baseline=basis.origin)
+    training_set = split.training_set(
         recipe,
         lambda correction: correction.trusted or correction.id in checked,
-        () if fixed else _synthetic_left(promoted),
+        () if fixed else _synthetic_left(basis),
     )
-    wanted, had = {correction.id for correction in lesson.corrections}, set(current.learned)
-    ready = [promoted, promoted.origin, *([current] if current.parent_id == promoted.pk else [])]
+    wanted, had = {correction.id for correction in training_set.corrections}, set(current.learned)
+    ready = [basis, basis.origin, *([current] if current.parent_id == basis.pk else [])]
     whole = (each for each in ready if not each.damage)
-    version = next((each for each in whole if _teaches_nothing(lesson, each)), None)
+    version = next((each for each in whole if _teaches_nothing(training_set, each)), None)
     try:
         if version:
             _switch(run, version)
         else:
-            version = _build(run, promoted, lesson)
+            version = _build(run, basis, training_set)
     except Exception:
         # What is withdrawn or damaged goes, even if the rest cannot be learnt.
-        if current.damage or not _is_within(current, lesson):
-            _switch(run, promoted if _is_within(promoted, lesson) else promoted.origin)
+        if current.damage or not _is_within(current, training_set):
+            _switch(run, basis if _is_within(basis, training_set) else basis.origin)
         raise
     finally:
-        _forget(run, lesson.corrections)
-    if promoted.erased:
-        own = lesson._replace(corrections=[c for c in lesson.corrections if c.id in checked])
-        erasure.replace(run, promoted, own.with_drafts(run.system) if recipe == LAYER else own)
+        _forget(run, training_set.corrections)
+    if basis.erased:
+        own = training_set._replace(
+            corrections=[c for c in training_set.corrections if c.id in checked]
+        )
+        erasure.replace(run, basis, own.with_drafts(run.system) if recipe == LAYER else own)
     split.mark_trained_on()
     _catch_up(run.system, split.training, checked)
     if advice := damage.to_restore(run.system):
         raise DamagedModel(advice)  # so the job stays in the admin's sight, and says what to do
-    if not (fixed or promoted.outside):
-        _rehearse(run, promoted.origin, split)
+    if backend.warms_up and not basis.outside:
+        _rehearse(run, basis.origin, split)
     return (
         f"{version} is up to date. Corrections: {len(wanted):,} learned, {len(wanted - had):,} "
         f"just added, {len(had - wanted):,} just withdrawn, {len(split.training) - len(wanted):,} "
@@ -86,28 +87,32 @@ def update(run: Run, corrections: Sequence[Correction], deleted: erasure.Deleted
     )
 
 
-def _synthetic_left(promoted: ModelVersion) -> list[Example]:
+def _synthetic_left(basis: ModelVersion) -> list[Example]:
     """Those that it was checked with, unless they have been deleted since."""
-    checked = set(synthetic_of(promoted))
-    offered = synthesis.examples(promoted.system.project) if checked else ()
+    checked = set(synthetic_of(basis))
+    offered = synthesis.examples(basis.system.project) if checked else ()
     return [example for example in offered if example in checked]
 
 
-def _teaches_nothing(lesson: Lesson, version: ModelVersion) -> bool:
-    same = version.fingerprint == fingerprint(lesson.corrections) or not (
-        lesson.corrections or version.corrections
+def _teaches_nothing(training_set: TrainingSet, version: ModelVersion) -> bool:
+    same = version.fingerprint == fingerprint(training_set.corrections) or not (
+        training_set.corrections or version.corrections
     )
-    return same and (lesson.recipe == LAYER or version.synthetic == len(lesson.synthetic))
+    return same and (
+        training_set.recipe == LAYER or version.synthetic == len(training_set.synthetic)
+    )
 
 
-def _is_within(version: ModelVersion, lesson: Lesson) -> bool:
+def _is_within(version: ModelVersion, training_set: TrainingSet) -> bool:
     """Whether all that it has learned is still to be learned, and as it was."""
     learned = set(version.learned)
-    still = [correction for correction in lesson.corrections if correction.id in learned]
+    still = [correction for correction in training_set.corrections if correction.id in learned]
     return not learned or version.fingerprint == fingerprint(still)
 
 
-def _catch_up(system: System, corrections: Sequence[Correction], cleared: set[int]) -> None:
+def _catch_up(
+    system: System, corrections: Sequence[Correction], cleared: set[CorrectionId]
+) -> None:
     """Ask for a periodic run if the last one missed older corrections that have come to count.
 
     New ones bring a run about by their number, but these would wait for good.
@@ -127,25 +132,25 @@ def _forget(run: Run, counting: Sequence[Correction]) -> None:
         lifecycle.request(run.system, Job.Kind.TRANSLATE)
 
 
-def _build(run: Run, promoted: ModelVersion, lesson: Lesson) -> ModelVersion:
-    baseline = promoted.origin
+def _build(run: Run, basis: ModelVersion, training_set: TrainingSet) -> ModelVersion:
+    baseline = basis.origin
     damage.require_whole(baseline)
-    damage.require_whole(promoted)
-    if lesson.recipe == LAYER:
-        post_editing_data.decode_missing(run, baseline, lesson)
-        lesson = lesson.with_drafts(run.system)
+    damage.require_whole(basis)
+    if training_set.recipe == LAYER:
+        run.system.backend.top_up_raw_output(run, baseline, training_set.sources())
+        training_set = training_set.with_drafts(run.system)
     with registry.new_folder(run.system) as folder:
-        lesson.learn(baseline, folder, weights_from=None if promoted == baseline else promoted.path)
+        training_set.learn(baseline, folder, weights_from=None if basis == baseline else basis.path)
         _warm.add(baseline.folder)
         with transaction.atomic():
             version = registry.record(
                 run.system,
                 folder,
                 verdict=ModelVersion.Verdict.INSTANT,
-                reason=f"Version {promoted.number}, plus trusted and less withdrawn corrections.",
+                reason=f"Version {basis.number}, plus trusted and less withdrawn corrections.",
                 baseline=baseline,
-                parent=promoted,
-                **lesson.fields(),
+                parent=basis,
+                **training_set.fields(),
             )
             _switch(run, version)
     return version
@@ -164,14 +169,13 @@ def _rehearse(run: Run, baseline: ModelVersion, split: held_out.Split) -> None:
     """Load the engine and the baseline while nobody waits, by making a model to throw away."""
     if baseline.folder in _warm:
         return
-    with suppress(InputError, UntranslatableError), registry.new_folder(run.system) as folder:
-        lesson = split.lesson(CAUTIOUS)
-        if not lesson.corrections:
-            decoder = Decoder(run, baseline.path)
-            for text in list(islice(split.uncorrected(), REHEARSED_SENTENCES)):
-                lesson.corrections.append(
-                    Correction(0, Example(text, decoder.translate(text).text))
-                )
-        lesson.learn(baseline, folder)
+    with suppress(InputError), registry.new_folder(run.system) as folder:
+        training_set = split.training_set(CAUTIOUS)
+        if not training_set.corrections:
+            texts = list(islice(split.uncorrected(), REHEARSED_SENTENCES))
+            outputs = run.system.backend.translator(run, baseline.path).outputs(texts)
+            for text, output in zip(texts, outputs, strict=True):
+                training_set.corrections.append(Correction(0, Example(text, output.text)))
+        training_set.learn(baseline, folder)
         shutil.rmtree(folder)
         _warm.add(baseline.folder)

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from translation.engine.examples import Example
-from translation.engine.output import Translate
 from translation.errors import InputError
 from translation.formats import synthetic
 from translation.formats.entries import Reading
@@ -18,9 +17,9 @@ from translation.imports import uploads
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Job, Project, Sentence, Synthesis, SyntheticPair, System, Translation
-from translation.moses.client import DecoderFault, DecoderUnavailable
+from translation.moses.client import DecoderUnavailable
 from translation.projects.curation import digest
-from translation.systems import connections
+from translation.systems.translator import Refusal, Translator
 from translation.training import held_out
 from translation.versions import registry
 
@@ -125,25 +124,25 @@ class _Machine:
 
     def __init__(self, system: System) -> None:
         version = registry.current(system)
-        if version is None or not connections.can_translate(system):
+        if version is None or not system.backend.can_translate:
             raise InputError(f"{system} cannot translate just now.")
         self._system, self._version = system, version
-        self._translate: Translate | None = None  # connecting can fail just as translating can
+        self._translator: Translator | None = None  # connecting can fail just as translating can
         self._lost, self._refusals = 0.0, 0
 
     def __call__(self, text: str) -> str:
+        backend = self._system.backend
         while True:
             started = time.monotonic()
             try:
-                self._translate = self._translate or connections.translator(
-                    self._system, self._version
-                )
-                translation, self._refusals = self._translate(text).text, 0
-                return translation
-            except DecoderFault as fault:
+                self._translator = self._translator or backend.live_translator(self._version)
+                (output,) = self._translator.translate([text])
+                if not isinstance(output, Refusal):
+                    self._refusals = 0
+                    return output.text
                 self._refusals += 1
                 if self._refusals >= MOST_REFUSALS:
-                    raise InputError(f"{self._system} refuses everything: {fault}") from fault
+                    raise InputError(f"{self._system} refuses everything: {output.reason}")
                 return ""
             except DecoderUnavailable as error:
                 self._lost += time.monotonic() - started + RETRY_SECONDS

@@ -11,12 +11,16 @@ from translation.engine.memory.index import prevailing
 from translation.models import ModelVersion, System
 from translation.projects.curation import digest
 from translation.systems import raw_output
+from translation.versions.registry import cleared
 
 CAUTIOUS, SELF_TRAINING = "cautious", "self-training"
 
 
+CorrectionId = int | str  # a review's id, or else a table's name and an id, as "suggestion 7"
+
+
 class Correction(NamedTuple):
-    id: int
+    id: CorrectionId
     example: Example
     trusted: bool = False
     made_from: str = ""  # the machine translation that its author started from
@@ -26,8 +30,8 @@ class Correction(NamedTuple):
     afresh: bool = False  # its author was shown no output, so that it could check models
 
 
-class Lesson(NamedTuple):
-    """All that a version is made from. Only `held_out.Split.lesson` makes one."""
+class TrainingSet(NamedTuple):
+    """All that a version is made from. Only `held_out.Split.training_set` makes one."""
 
     recipe: str
     corrections: list[Correction]
@@ -36,10 +40,16 @@ class Lesson(NamedTuple):
     references: Mapping[str, Sequence[str]] = {}  # of the held-out sentences
     held_out: Sequence[Example] = ()  # those with drafts, by which a layer's rules are chosen
 
-    def with_drafts(self, system: System) -> "Lesson":
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(each.example.source for each in self.corrections))
+
+    def lacking(self, version: ModelVersion) -> list[CorrectionId]:
+        """List the corrections that had passed a check with a version, and are not among these."""
+        return list(cleared(version) - {each.id for each in self.corrections})
+
+    def with_drafts(self, system: System) -> "TrainingSet":
         """For a layer: each correction with this system's raw output, where that is stored."""
-        sources = [each.example.source for each in self.corrections]
-        raw = raw_output.stored(system, [*sources, *self.references])
+        raw = raw_output.stored(system, [*self.sources(), *self.references])
         held_out = [
             Example(source, target, draft=raw[source])
             for source, targets in self.references.items()
@@ -61,11 +71,7 @@ class Lesson(NamedTuple):
         progress: Callable[[str], None] = lambda message: None,
     ) -> None:
         """Always from the baseline, so that a correction that is withdrawn leaves no trace."""
-        from translation.engine.adaptation.adapt import (
-            adapt,  # loads Numba, which only workers need
-        )
-
-        adapt(
+        baseline.system.backend.adapt(
             baseline.path,
             [*(correction.example for correction in self.corrections), *self.synthetic],
             out,

@@ -9,7 +9,6 @@ from translation.engine.metrics.bootstrap import Difference, compare
 from translation.engine.metrics.scores import score
 from translation.jobs.lifecycle import Run
 from translation.models import ModelVersion
-from translation.systems.decoding import UntranslatableError, line
 
 Verdict = ModelVersion.Verdict
 
@@ -86,11 +85,5 @@ def _row(rival: ModelVersion, metric: str, difference: Difference) -> dict[str, 
 
 
 def _translations(run: Run, model: Path, sources: Sequence[str]) -> list[str]:
-    decoder = line(run, model)
-    outputs = []
-    for source in sources:
-        try:
-            outputs.append(decoder.translate(source).text)
-        except UntranslatableError:
-            outputs.append("")  # counts against this model
-    return outputs
+    """Translate with a model. A sentence that it refuses gets no text, which counts against it."""
+    return [each.text for each in run.system.backend.translator(run, model).outputs(sources)]

@@ -1,6 +1,6 @@
 """Finding the model folders that are no longer as they were written, and those that are again.
 
-Only the finding is recorded. The update job then serves what `versions.promoted` falls back on.
+Only the finding is recorded. The update job then serves what `registry.basis` falls back on.
 """
 
 import logging
@@ -54,8 +54,8 @@ def require_whole(version: ModelVersion) -> None:
 
 def to_restore(system: System) -> str:
     """What an admin has to do, if anything. Only a baseline cannot be made again."""
-    chosen = registry.chosen(system)
-    return chosen.origin.damage if chosen else ""
+    promoted = registry.promoted(system)
+    return promoted.origin.damage if promoted else ""
 
 
 @contextmanager
@@ -75,9 +75,9 @@ def watching(run: Run) -> Iterator[None]:
 
 def _of_interest(system: System) -> set[ModelVersion]:
     found = set(system.versions.exclude(damage="").exclude(folder="").defer("learned"))
-    if registry.chosen(system):
-        promoted = registry.promoted(system)
-        used = promoted, promoted.origin, promoted.best, registry.current(system)
+    if registry.promoted(system):
+        basis = registry.basis(system)
+        used = basis, basis.origin, basis.best, registry.current(system)
         found |= set(filter(None, used))
     return found
 
@@ -111,7 +111,7 @@ def _record(system: System, version: ModelVersion, found: str) -> None:
         logger.warning("%s: %s is whole again.", system, version)
     lifecycle.request(system, Job.Kind.UPDATE)
     lifecycle.request(system, Job.Kind.TRANSLATE)
-    chosen = registry.chosen(system)
-    rebuild = chosen and version in (chosen, chosen.origin) and chosen.damage
+    promoted = registry.promoted(system)
+    rebuild = promoted and version in (promoted, promoted.origin) and promoted.damage
     if rebuild and not to_restore(system):
         lifecycle.request(system, Job.Kind.RETRAIN)

@@ -1,8 +1,11 @@
-"""Model versions: recording them, and which one is promoted, current and serving.
+"""Records model versions, and which of a system's is in each state.
 
-A check or a curator *promotes* a version. The update job brings that up to date with the
-corrections that have been trusted or withdrawn since, and makes the result *current*. The current
-version is marked as *serving* once the decoder has answered with it.
+| State    | The version                                                                  |
+|----------|------------------------------------------------------------------------------|
+| promoted | that a check or a curator chose last                                         |
+| basis    | that instant updates build on: the promoted one, unless that is damaged      |
+| current  | that is to translate: the basis, plus trusted and less withdrawn corrections |
+| serving  | that the translation job has begun with, which is soon the current one       |
 """
 
 import shutil
@@ -22,17 +25,18 @@ from translation.engine.storage.manifest import read_manifest
 from translation.errors import InputError
 from translation.jobs import lifecycle, retries
 from translation.models import Job, ModelVersion, Project, System
+from translation.models.systems import system_kinds
 from translation.versions import retention
 
 
-def chosen(system: System) -> ModelVersion | None:
-    """The version that was promoted last."""
+def promoted(system: System) -> ModelVersion | None:
+    """Find the version that was promoted last."""
     return _by_promotion(system).last()
 
 
-def promoted(system: System) -> ModelVersion:
-    """The chosen version. If that is damaged, its baseline, or else the last one that is whole."""
-    version = chosen(system)
+def basis(system: System) -> ModelVersion:
+    """Find the promoted version. If it is damaged, its baseline, or else the last whole one."""
+    version = promoted(system)
     if version is None:
         raise InputError(no_model(system))
     if not version.damage:
@@ -53,7 +57,7 @@ def current(system: System) -> ModelVersion | None:
     return made_current.order_by("current_since").last()
 
 
-def cleared(version: ModelVersion) -> set[int]:
+def cleared(version: ModelVersion) -> set[int | str]:
     """The ids of the corrections that need no further check to serve with a promoted version."""
     return {*version.learned, *version.dormant}
 
@@ -121,8 +125,9 @@ def record(system: System, folder: Path, **fields: Any) -> ModelVersion:
     manifest = read_manifest(folder)
     system.lock()
     if not system.versions.exists():  # a new rival, against which imported output stays as it is
-        for imported in systems_with_a_model().filter(project=system.project_id, imported=True):
-            lifecycle.request(imported, Job.Kind.UPDATE)
+        affected = systems_with_a_model().filter(kind__in=system_kinds(learns_beside_others=False))
+        for other in affected.filter(project=system.project_id):
+            lifecycle.request(other, Job.Kind.UPDATE)
     return system.versions.create(
         number=(system.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
         folder=folder.name,
@@ -152,7 +157,7 @@ def promote(version: ModelVersion) -> None:
 
 def roll_back(system: System) -> ModelVersion:
     """Promote the last version before the promoted one that has itself been promoted."""
-    earlier = system.versions.filter(number__lt=promoted(system).number).exclude(promoted_at=None)
+    earlier = system.versions.filter(number__lt=basis(system).number).exclude(promoted_at=None)
     if (
         version := earlier.filter(damage="", erased=False)
         .exclude(folder="")

@@ -100,7 +100,7 @@ def test_an_admin_can_ask_for_retraining(admin_client, project):
 
 
 def test_an_admin_can_go_back_to_an_earlier_version(admin_client, system, baseline, work, settings):
-    registry.promote(registry.record(system, settings.MODELS_DIR / "new", verdict="unchecked"))
+    registry.promote(registry.record(system, settings.ENGINE.folder("new"), verdict="unchecked"))
     work()
     act(admin_client, "translation/modelversion", "promote", baseline)
     work()

@@ -80,12 +80,12 @@ def test_rewording_a_rated_sentence_leaves_the_review_with_its_text(
 
 
 def test_versions_are_compared_and_rolled_back(admin_client, project, baseline, settings):
-    (settings.MODELS_DIR / "next").mkdir()
+    settings.ENGINE.folder("next")
     newer = baselines.install(project, settings.MODELS_DIR / "next")
     listing = "translation/modelversion"
     assert "phrase-based, version 2" in act(admin_client, listing, "compare", baseline, newer).text
     act(admin_client, listing, "roll_back", newer)
-    assert registry.promoted(baseline.system) == baseline
+    assert registry.basis(baseline.system) == baseline
     assert "no earlier version" in act(admin_client, listing, "roll_back", newer).text
 
 

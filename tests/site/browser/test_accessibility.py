@@ -166,7 +166,7 @@ def test_a_volunteers_pages(page, audit, leader, project, volunteer, logged_in, 
 
 
 def test_the_translate_page(page, audit, baseline, logged_in, live_server, monkeypatch):
-    stand_in(monkeypatch)
+    stand_in()
     open_to_all()
     session = logged_in.cookies["sessionid"].value
     page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])

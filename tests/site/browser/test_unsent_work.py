@@ -60,7 +60,7 @@ def editor(page, visit, project, volunteer):
 
 @pytest.fixture
 def text(page, visit, baseline, monkeypatch):
-    stand_in(monkeypatch)
+    stand_in()
     open_to_all()
     visit("/translate/")
     page.locator("#id_text").fill("Salainen lause.")

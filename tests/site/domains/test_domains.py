@@ -1,5 +1,6 @@
 import csv
 import io
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +11,8 @@ from translation.domains import detection, domain_report
 from translation.engine.adaptation import layer
 from translation.engine.output import Output
 from translation.models import Domain, Job
-from translation.systems import connections, raw_output
+from translation.systems import raw_output
+from translation.systems.services.backend import Service
 from translation.versions import registry
 
 FOOD = "Sipuli Voita Jauhot Kattila Pippuri Taikina Paistinpannu"
@@ -28,7 +30,7 @@ def test_text_goes_to_its_domain_or_to_the_baseline(logged_in, baseline, work, m
     def domain(text):
         return logged_in.post("/api/translate/", {"text": text}).json()["domain"]
 
-    machine = stand_in(monkeypatch)
+    machine = stand_in()
     add_domain("food", FOOD)
     sea = add_domain("sea", SEA)
     assert domain("Purjeet ja ankkuri ja majakka.") is None  # nothing is known yet
@@ -71,19 +73,19 @@ def test_a_large_project_is_sampled_from_end_to_end(project, monkeypatch):
 
 
 @pytest.fixture
-def asked(project, system, baseline, work, monkeypatch):
+def asked(project, system, baseline, work, engine):
     """The report is made, with a version that is perfect and a baseline that copies."""
     asked = []
 
-    class Decoder:
-        def __init__(self, run, model):
-            self.perfect = model.name == "adapted"
+    def connect(model):
+        def translate(text):
+            asked.extend({text} & REFERENCES.keys())
+            perfect = model.name == "adapted" and text in REFERENCES
+            return Output(REFERENCES[text], []) if perfect else Output(text, [(0, 3)])
 
-        def translate(self, text):
-            asked.append(text)
-            return Output(REFERENCES[text], []) if self.perfect else Output(text, [(0, 3)])
+        return SimpleNamespace(translate=translate, draft=translate)
 
-    monkeypatch.setattr(domain_report, "line", Decoder)
+    engine.connect = connect
     hold_out(project, REFERENCES)
     work()
     adapted(system)
@@ -120,9 +122,9 @@ def test_the_same_version_and_sentences_are_measured_once(asked, project, work):
 
 
 def test_an_outside_system_is_scored_on_what_it_has_already_translated(project, work, monkeypatch):
-    monkeypatch.setattr(connections, "ask", None)
+    monkeypatch.setattr(Service, "ask", None)
     hold_out(project, REFERENCES | {"Ostamaton.": "Not bought."})
-    system = project.systems.create(name="paid", service="chat", paused=True)
+    system = project.systems.create(name="paid", kind="chat", paused=True)
     with registry.new_folder(system) as folder:
         layer.start(project.langs, folder)
     version = registry.record(system, folder, verdict="baseline")

@@ -42,7 +42,7 @@ def _ready(project, baseline, work):
 
 @pytest.fixture
 def morphs(project, command, settings, engine, work):
-    (settings.MODELS_DIR / "other").mkdir()
+    settings.ENGINE.folder("other")
     model = ("--model", settings.MODELS_DIR / "other")
     command("install_model", *model, "--project", "news", "--system", "morphs")
     work()

@@ -7,6 +7,7 @@ from feedback.models import Review
 from feedback.moderation import decisions
 from tests.site.factories import REFERENCES, add_sentences, correct, hold_out, make_volunteer
 from tests.site.rounds.test_aids import remaining
+from tests.site.stand_in_engine import FakeEngine
 from translation.models import Job
 
 MOOSE, LYNX, SECRET = "Hirvi ui.", "Ilves ui.", "Hirvi on salaisuus."
@@ -23,9 +24,9 @@ def teachers(project, baseline, engine, work, monkeypatch):
             text: " ".join(taught.get(word, word) for word in text.split())
             for text in (MOOSE, LYNX, SECRET, MORE_MOOSE, MORE_LYNX)
         }
-        engine.adapt(start, examples, out, **options)
+        FakeEngine.adapt(engine, start, examples, out, **options)
 
-    monkeypatch.setattr("translation.engine.adaptation.adapt.adapt", adapt)
+    engine.adapt = adapt
     hold_out(project, REFERENCES | {SECRET: "It is a secret."})
     add_sentences(project, [MOOSE, "Täyte.", LYNX, "Toinen täyte.", MORE_MOOSE, MORE_LYNX])
     work()

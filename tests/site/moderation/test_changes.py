@@ -246,7 +246,7 @@ def test_no_system_has_covered_words_beside_one_that_cannot_tell_them(
 def new_baseline(project, volunteer, taught, settings):
     correct(project, volunteer, "Learned.")
     taught(retrain=True)
-    (settings.MODELS_DIR / "small").mkdir()
+    settings.ENGINE.folder("small")
     return lambda **options: baselines.install(project, settings.MODELS_DIR / "small", **options)
 
 

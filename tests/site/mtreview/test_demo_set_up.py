@@ -9,7 +9,7 @@ from mtreview.management.commands.demo import _material
 
 @pytest.fixture
 def set_up(engine, settings, monkeypatch):
-    (settings.MODELS_DIR / "base").mkdir()
+    settings.ENGINE.folder("base")
     monkeypatch.setattr(demo, "_baseline", lambda *_: settings.MODELS_DIR / "base")
     return lambda material: demo.set_up(material, None, print)
 

@@ -3,7 +3,6 @@
 import socket
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -15,6 +14,7 @@ from feedback.rounds import aids, workflow
 from tests.conftest import ROOT
 from tests.site.factories import add_translated, begin, correct, make_volunteer, rate
 from translation.models import Sentence
+from translation.moses.client import probe
 from translation.systems import dictionary
 
 
@@ -104,10 +104,7 @@ def test_the_projects_link_takes_any_word_and_only_web_addresses(project):
         project.full_clean()
 
 
-def test_the_model_is_asked_too(project, baseline, monkeypatch):
-    translator = SimpleNamespace(look_up=lambda word: [word.upper()])
-    monkeypatch.setattr(dictionary, "probe", lambda url: None)
-    monkeypatch.setattr(dictionary, "_translator", lambda *args: translator)
+def test_the_model_is_asked_too(project, baseline):
     assert dictionary.look_up(project, "talo").model == ["TALO"]
 
 
@@ -116,6 +113,7 @@ def test_the_dictionary_still_answers_while_the_decoder_is_down(
 ):
     dictionary.replace(project, [("talo", "house")])
     add_translated(project, 1)
+    settings.ENGINE.probe = probe  # the real one
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         settings.MOSES_URL = f"http://127.0.0.1:{deaf.getsockname()[1]}/RPC2"

@@ -1,7 +1,6 @@
 """The wrong file was imported as a system's output."""
 
 import json
-from types import SimpleNamespace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,11 +9,12 @@ from feedback.accounts import roles
 from feedback.models import Review
 from tests.site.factories import begin, correct, make_project, make_volunteer
 from tests.site.imports.test_importer import upload
+from tests.site.stand_in_engine import LocalEngine, register
+from translation.engine.memory.hybrid import Hybrid
 from translation.formats.entries import Entry
 from translation.imports.importer import import_entries
 from translation.models import System, Translation, UnsettledImport
 from translation.projects import curation
-from translation.systems import decoding
 from translation.versions import registry
 
 SOURCES = ["Yksi talo.", "Kaksi taloa.", "Kolme taloa."]
@@ -27,8 +27,8 @@ def import_output(project, word, name="rival", sources=SOURCES):
 
 
 @pytest.fixture
-def rival(project, monkeypatch):
-    monkeypatch.setattr(decoding, "probe", lambda url: SimpleNamespace(versions=True))
+def rival(project, settings):
+    register(settings, LocalEngine())
     import_output(project, "Wrong")
     return project.systems.get(name="rival")
 
@@ -72,7 +72,7 @@ def test_importing_again_replaces_it(way, project, rival, admin_client, command,
         assert "Replaced 3 outputs." in command("import_sentences", *arguments)
     work()
     assert offered() == ["Right 0.", "Right 1.", "Right 2."]
-    assert list(System.objects.filter(imported=True)) == [rival]
+    assert list(System.objects.filter(kind="imported")) == [rival]
 
 
 def test_what_was_seen_keeps_its_text_and_reviews_apart_from_the_right_output(
@@ -121,14 +121,14 @@ def test_an_import_that_fails_replaces_nothing(project, rival, monkeypatch):
 
 
 def test_a_job_that_read_the_old_output_does_not_write_it_back(project, rival, work, monkeypatch):
-    translate = decoding.Layered.translate
+    translate = Hybrid.translate
 
-    def overtaken(line, text):
-        output = translate(line, text)
+    def overtaken(layer, text, system):
+        output = translate(layer, text, system)
         import_output(project, "Right")
         return output
 
-    monkeypatch.setattr(decoding.Layered, "translate", overtaken)
+    monkeypatch.setattr(Hybrid, "translate", overtaken)
     rival.translations.update(version=registry.current(rival))  # so the job takes them for stale
     work()
     assert offered() == ["Right 0.", "Right 1.", "Right 2."]
@@ -151,7 +151,7 @@ def test_output_that_nobody_saw_is_deleted_whole(project, rival, logged_in, volu
     roles.grant(project, volunteer, "curator")
     logged_in.post(page(rival, "delete"), {"post": "yes"})
     work()
-    assert not (System.objects.filter(imported=True).exists() or Translation.objects.exists())
+    assert not (System.objects.filter(kind="imported").exists() or Translation.objects.exists())
     assert project.sentences.count() == 3
 
 

@@ -21,6 +21,7 @@ from tests.site.factories import (
     make_project,
     make_volunteer,
 )
+from tests.site.stand_in_engine import LocalEngine, register
 from tests.stand_in import KEY, KEY_VARIABLE
 from translation.engine.output import Output
 from translation.evaluation import studies
@@ -29,7 +30,7 @@ from translation.imports.importer import import_entries
 from translation.jobs import lifecycle
 from translation.models import Job, Reference, Sentence, System, Translation
 from translation.moses.client import DecoderFault, DecoderUnavailable
-from translation.systems import connections, decoding, prefetch
+from translation.systems.services import backend, prefetch
 from translation.versions import registry
 
 WHO = {"Opettaja": "teacher", "Lääkäri": "doctor", "Naapuri": "neighbour", "Kokki": "cook"}
@@ -49,15 +50,15 @@ ADMIN = "/admin/translation/system"
 
 @pytest.fixture
 def server(monkeypatch):
-    connections._adapter.cache_clear()
+    backend._client.cache_clear()
     with stand_in.serving(monkeypatch) as server:
         server.translate = lambda text: RAW.get(text, f"Said: {text}")
         yield server
 
 
 @pytest.fixture
-def project(monkeypatch):
-    monkeypatch.setattr(decoding, "probe", lambda url: SimpleNamespace(versions=True))
+def project(settings):
+    register(settings, LocalEngine())
     return make_project(reviews_wanted=1, retrain_after=1000)
 
 
@@ -78,14 +79,13 @@ def import_output(project, name="neural", sources=POOL):
 
 
 @pytest.fixture(params=["libretranslate", "chat", "imported", "moses"])
-def any_kind(request, project, add, work, monkeypatch):
+def any_kind(request, project, add, work, settings):
     held_out = [Entry(1, source, GOOD[source], output=RAW[source]) for source in HELD_OUT]
     import_entries(project, held_out, role="held_out")
     add_sentences(project, POOL)
     if request.param == "moses":
         moses = SimpleNamespace(draft=lambda text: Output(RAW.get(text, text), []))
-        monkeypatch.setattr(decoding, "probe", lambda url: SimpleNamespace(versions=False))
-        monkeypatch.setattr(decoding, "connect", lambda url, langs, model: moses)
+        register(settings, LocalEngine(moses))
         system = project.systems.get()
     else:
         system = import_output(project) if request.param == "imported" else add(request.param)
@@ -131,7 +131,7 @@ def test_light_edits_are_learnt_checked_compared_and_rolled_back(
     assert all(
         each.text == RAW[each.sentence.text] for each in Translation.objects.filter(seen=True)
     )
-    if system.outside:
+    if system.backend.keeps_raw_output:
         assert all(each.draft == RAW[each.sentence.text] for each in unseen(system))
 
     second_round = studies.start_against_baseline(system)
@@ -144,7 +144,7 @@ def test_light_edits_are_learnt_checked_compared_and_rolled_back(
     registry.roll_back(system)
     work()
     assert all(each.text == RAW[each.sentence.text] for each in unseen(system))
-    if system.service == "libretranslate":
+    if system.kind == "libretranslate":
         assert len(server.asked) == len(set(server.asked))
     assert not Job.objects.filter(state="failed", system=system).exists()
 
@@ -253,7 +253,7 @@ def test_a_chat_model_is_shown_corrections_until_they_are_withdrawn(project, add
 def test_a_service_is_asked_only_a_little_ahead_of_volunteers(
     project, add, server, volunteer, work, monkeypatch
 ):
-    monkeypatch.setitem(prefetch.AHEAD, "chat", 5)
+    monkeypatch.setattr(backend.Chat, "ahead", 5)
     monkeypatch.setattr("feedback.learning.schedule.TOP_UP", timedelta(0))
     add_sentences(project, POOL)
     add()
@@ -267,9 +267,9 @@ def test_a_service_is_asked_only_a_little_ahead_of_volunteers(
 def test_a_periodic_run_buys_a_bounded_number_of_drafts_once(
     project, add, server, work, monkeypatch
 ):
-    monkeypatch.setitem(prefetch.AHEAD, "libretranslate", 0)
-    monkeypatch.setattr("translation.training.post_editing_data.BOUGHT_TO_CHECK", 10)
-    monkeypatch.setattr("translation.training.post_editing_data.BOUGHT_TO_LEARN", 20)
+    monkeypatch.setattr(backend.LibreTranslate, "ahead", 0)
+    monkeypatch.setattr(backend, "BOUGHT_TO_CHECK", 10)
+    monkeypatch.setattr(backend, "BOUGHT_TO_LEARN", 20)
     import_entries(project, [Entry(1, s, GOOD[s]) for s in HELD_OUT], role="held_out")
     import_entries(project, [Entry(1, s, GOOD[s]) for s in POOL], role="corrections")
     system = add("libretranslate")
@@ -393,7 +393,11 @@ def test_a_model_that_never_translates_is_not_paid_for_the_whole_project(
 
 def test_a_page_keeps_nothing_of_its_text_and_leaves_a_failing_service_alone(add, server):
     system = add()
-    translate = connections.translator(system, registry.current(system))
+    translator = system.backend.live_translator(registry.current(system))
+
+    def translate(text):
+        return translator.outputs([text])[0]
+
     assert translate(POOL[0]).text == RAW[POOL[0]]
     assert not system.drafts.exists()
     server.intercept = lambda request: (500, {})

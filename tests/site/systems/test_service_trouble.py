@@ -35,7 +35,7 @@ def failure(request, add, server, work, translate):
 
 
 def test_the_admin_shows_it_without_the_visitors_text(failure, admin_client, server, translate):
-    system = System.objects.get(service="chat")
+    system = System.objects.get(kind="chat")
     for page in front_page(admin_client), admin_client.get(f"{ADMIN}/{system.pk}/change/").text:
         assert failure in page and "Salainen" not in page
     assert (translate(), server.asked) == (503, [TEXT])
@@ -47,7 +47,7 @@ def test_the_pause_can_be_ended(failure, remedy, admin_client, server, translate
     if remedy == "saving":
         form = {"name": "chat", "service": "chat", "model_name": "small", "learning": "auto"}
         form |= {"address": server.url, "key_variable": KEY_VARIABLE}
-        admin_client.post(f"{ADMIN}/{System.objects.get(service='chat').pk}/change/", form)
+        admin_client.post(f"{ADMIN}/{System.objects.get(kind='chat').pk}/change/", form)
     else:
         celery._greet.__wrapped__(frozenset({"services"}))
     assert translate() == 200

@@ -29,7 +29,7 @@ def fail_on(engine, error, sentence=None, times=1000):
 
 
 def promote_another(system, settings):
-    registry.promote(registry.record(system, settings.MODELS_DIR / "new", verdict="unchecked"))
+    registry.promote(registry.record(system, settings.ENGINE.folder("new"), verdict="unchecked"))
 
 
 def test_a_version_is_serving_only_once_the_decoder_has_used_it(baseline, work):

@@ -16,7 +16,6 @@ from translation.jobs import lifecycle
 from translation.models import Job, Reference, Sentence, Synthesis, SyntheticPair, Upload
 from translation.moses.client import DecoderFault, DecoderUnavailable
 from translation.projects import baselines, curation
-from translation.systems import connections
 from translation.training import held_out, synthesis
 
 ADD = "/admin/translation/synthesis/add/"
@@ -24,7 +23,7 @@ TEXTS = [f"{word} {FI}" for word in ("Niin,", "Siis,", "Kas,")]
 
 
 @pytest.fixture
-def machine(monkeypatch, baseline):
+def machine(monkeypatch, baseline, engine):
     machine = SimpleNamespace(asked=[], before=lambda text: None)
 
     def translate(text):
@@ -32,7 +31,7 @@ def machine(monkeypatch, baseline):
         machine.before(text)
         return SimpleNamespace(text=f"<b>Machine</b> {text[::-1]}")
 
-    monkeypatch.setattr(connections, "translator", lambda system, version: translate)
+    engine.live = lambda system, version: translate
     monkeypatch.setattr(synthesis.time, "sleep", lambda seconds: None)
     return machine
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from datetime import timedelta
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +16,7 @@ from mtreview.launcher.demo import TEXT
 from tests.conftest import ROOT
 from tests.site.crowd import vote
 from tests.site.factories import correct, hold_out, make_project, make_volunteer
+from tests.site.stand_in_engine import LocalEngine, register
 from translation.engine.adaptation import adapt
 from translation.engine.experiment import runner
 from translation.engine.metrics.scores import score
@@ -27,7 +27,6 @@ from translation.imports.importer import import_entries
 from translation.jobs import lifecycle
 from translation.models import Experiment, Job
 from translation.projects import baselines
-from translation.systems import decoding
 from translation.training import instant
 from translation.training.training_set import SELF_TRAINING
 from translation.training.validation import TOLERANCE
@@ -46,9 +45,8 @@ def trained(tmp_path_factory):
 
 
 @pytest.fixture
-def project(trained, monkeypatch):
-    monkeypatch.setattr(decoding, "probe", lambda url: SimpleNamespace(versions=True))
-    monkeypatch.setattr(decoding, "connect", lambda url, langs, model: LocalTranslator(model))
+def project(trained, monkeypatch, settings):
+    register(settings, LocalEngine(warms_up=True))
     monkeypatch.setattr(instant, "_warm", set())
     project = make_project(reviews_wanted=1, retrain_after=1000)
     baselines.install(project, trained)

@@ -214,6 +214,6 @@ def test_synthetic_pairs_join_only_checked_runs_and_never_touch_what_is_held_out
     work()
     assert synthetic() == ["Yksi."]
     offered.clear()
-    synthesis.versions.request_updates(ready)
+    registry.request_updates(ready)
     work()
     assert synthetic() == []

@@ -22,7 +22,7 @@ SOURCE = "Kissa istuu matolla."
 @pytest.fixture(autouse=True)
 def _open(baseline, monkeypatch):
     open_to_all()
-    stand_in(monkeypatch)
+    stand_in()
 
 
 def suggest(client, correction="The cat sits.", address="/projects/news/suggest/", **fields):
@@ -42,7 +42,7 @@ def test_one_that_is_sent_twice_is_one_correction_and_no_review(logged_in, proje
     assert "Your suggestion is stored" in suggest(logged_in).text
     assert suggest(logged_in, address="/api/projects/news/suggest/").status_code == 200
     (only,) = training_data.for_learning(project)
-    assert (only.id > 2**40, only.system_id, only.trusted) == (True, None, False)
+    assert (only.id.startswith("suggestion"), only.system_id, only.trusted) == (True, None, False)
     assert only.example[:3] == (SOURCE, "The cat sits.", 1.0)
     assert training_data.count_since(project, None, 5) == 1
     assert not (Review.objects.exists() or project.sentences.exists() or project.scores.exists())
@@ -91,7 +91,7 @@ def test_trust_and_decisions_reach_the_model(logged_in, volunteer, project, syst
     ]:
         act(admin, f"feedback/{listing}", action, chosen)
         work()
-        assert learned(system) == [2**40 + row.pk] * counts, action
+        assert learned(system) == [f"suggestion {row.pk}"] * counts, action
         if action == "reject":
             assert reputations(project)[volunteer.pk] < 1
 

@@ -10,15 +10,16 @@ from feedback.accounts import roles
 from feedback.models import Bucket, Review, Sighting
 from feedback.translator import documents, translating
 from tests.site.factories import add_translated, begin, make_project, make_volunteer, rate
+from tests.site.stand_in_engine import StandIn
 from tests.site.translator_fixtures import adapted, open_to_all, stand_in
-from translation.models import Project, System
+from translation.models import Project
 from translation.moses.client import DecoderFault, DecoderUnavailable
 
 
 @pytest.fixture(autouse=True)
 def machine(baseline, monkeypatch):
     open_to_all()
-    return stand_in(monkeypatch)
+    return stand_in()
 
 
 def api(client, text, address="/api/translate/", **fields):
@@ -128,8 +129,8 @@ def test_a_project_translates_only_for_its_members_until_it_is_opened(client, vo
     assert api(client, "Hei").json()["text"] == "HEI"
 
 
-def test_an_outside_service_is_offered_to_all_only_on_purpose(logged_in):
-    System.objects.update(service=System.Service.CHAT)
+def test_an_outside_service_is_offered_to_all_only_on_purpose(logged_in, monkeypatch):
+    monkeypatch.setattr(StandIn, "metered", True)
     assert api(logged_in, "Hei").status_code == 403
     Project.objects.update(translates_for=Project.Audience.ACCOUNTS_AT_A_COST)
     assert api(logged_in, "Hei").status_code == 200

@@ -23,7 +23,7 @@ def adapted(baseline, engine, project, system, volunteer, work):
 def retrained(system, work):
     lifecycle.request(system, Job.Kind.RETRAIN)
     work()
-    return registry.chosen(system)
+    return registry.promoted(system)
 
 
 def serving(system):
@@ -35,16 +35,16 @@ def test_the_baseline_stands_in_rather_than_a_version_that_was_rolled_back(
 ):
     retrained(system, work)
     assert registry.roll_back(system) == adapted
-    engine.damaged.add(adapted.folder)
+    engine.damage(adapted.folder)
     damage.inspect(system)
-    assert registry.promoted(system) == baseline
+    assert registry.basis(system) == baseline
     work()
     assert (serving(system).number, serving(system).learned) == (4, adapted.learned)
     assert damage.to_restore(system) == ""
 
 
 def test_a_damaged_version_cannot_be_promoted(adapted, engine, system, work):
-    engine.damaged.add(adapted.folder)
+    engine.damage(adapted.folder)
     work()
     adapted.refresh_from_db()
     with pytest.raises(InputError, match="Version 2 is damaged"):
@@ -54,7 +54,7 @@ def test_a_damaged_version_cannot_be_promoted(adapted, engine, system, work):
 def test_a_whole_version_goes_on_serving_when_only_its_baseline_is_damaged(
     adapted, baseline, engine, system, work
 ):
-    engine.damaged.add(baseline.folder)
+    engine.damage(baseline.folder)
     work()
     assert serving(system) == adapted
     waiting = system.jobs.get(kind=Job.Kind.UPDATE, state=Job.State.QUEUED)
@@ -64,19 +64,19 @@ def test_a_whole_version_goes_on_serving_when_only_its_baseline_is_damaged(
 def test_an_earlier_baselines_version_stands_in_until_the_new_one_is_put_back(
     adapted, engine, project, settings, system, work
 ):
-    (settings.MODELS_DIR / "new").mkdir()
+    settings.ENGINE.folder("new")
     new = baselines.install(project, settings.MODELS_DIR / "new")
-    engine.damaged.add("new")
+    engine.damage("new")
     assert retrained(system, work) == new
     assert serving(system) == adapted
 
-    engine.damaged.clear()
+    engine.mend("new")
     work()
     assert serving(system).origin == new
 
 
 def test_a_damaged_model_is_not_installed(engine, project, settings, system):
-    engine.damaged.add("spoilt")
+    engine.damage(engine.folder("spoilt"))
     with pytest.raises(InputError, match="missing or damaged"):
         baselines.install(project, settings.MODELS_DIR / "spoilt")
     assert not system.versions.exists()

@@ -2,6 +2,7 @@ import pytest
 from django.core.management import CommandError
 
 from tests.site.factories import act, make_project
+from translation.engine.storage.checksums import seal
 from translation.models import ModelVersion
 from translation.projects import baselines
 from translation.versions import registry
@@ -9,14 +10,12 @@ from translation.versions import registry
 
 @pytest.fixture
 def trained(tmp_path, engine):
-    (tmp_path / "trained").mkdir()
-    (tmp_path / "trained" / "table").write_text("content")
-    return tmp_path / "trained"
+    return engine.folder(tmp_path / "trained")
 
 
 def test_the_model_is_copied_in_and_promoted(command, system, trained, settings):
     command("install_model", "--model", trained, "--project", "news")
-    version = registry.promoted(system)
+    version = registry.basis(system)
     assert version.path.parent == settings.MODELS_DIR
     assert (version.path / "table").read_text() == "content"
     assert system.jobs.filter(kind="translate").exists()
@@ -33,6 +32,7 @@ def test_a_model_that_is_installed_twice_is_stored_once(command, project, traine
     make_project("other")
     for slug, content in (("news", "content"), ("other", "content"), ("other", "changed")):
         (trained / "table").write_text(content)
+        seal(trained)
         command("install_model", "--model", trained, "--project", slug)
     first, second, third = (each.path / "table" for each in ModelVersion.objects.order_by("pk"))
     assert first.samefile(second)
@@ -46,7 +46,7 @@ def test_a_project_takes_its_pairs_baseline_by_command(command, baseline):
         command("install_model", "--shared", "--project", "german")
     other = make_project("other")
     command("install_model", "--shared", "--project", "other")
-    assert registry.promoted(other.systems.get()).path == baseline.path
+    assert registry.basis(other.systems.get()).path == baseline.path
 
 
 def test_a_project_takes_its_pairs_baseline_in_the_admin(admin_client, baseline):

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import connections
 
@@ -26,13 +27,13 @@ def _at_once(monkeypatch, engine):
 
 def install(project):
     with registry.new_folder(project.systems.get()) as folder:
-        folder.mkdir()
+        settings.ENGINE.folder(folder)
         return baselines.install(project, folder)
 
 
 def adapt(baseline, serve=True, **fields):
     with registry.new_folder(baseline.system) as folder:
-        folder.mkdir()
+        settings.ENGINE.folder(folder)
         fields = {"verdict": "no_worse", "baseline": baseline, "learned": [1], **fields}
         version = registry.record(baseline.system, folder, **fields)
     if serve:
@@ -121,7 +122,7 @@ def test_the_admin_says_that_a_version_is_discarded(project, kept, admin_client)
     assert "has been discarded" in act(admin_client, LIST, "second_round", baseline, gone).text
     assert "Two versions" in act(admin_client, LIST, "compare", baseline, gone).text
     assert "cannot serve again" in admin_client.get(f"/admin/{LIST}/{gone.pk}/change/").text
-    assert registry.promoted(baseline.system) == baseline
+    assert registry.basis(baseline.system) == baseline
 
 
 def test_a_deleted_project_takes_its_models_reports_and_uploads(project, system, kept, settings):
@@ -146,7 +147,7 @@ def written(folder):
 
 def test_what_a_user_or_a_command_put_there_stays(project, settings, monkeypatch):
     for name in "mine", "fi-en-0123456789ab":
-        baselines.install(project, written(settings.MODELS_DIR / name))
+        baselines.install(project, settings.ENGINE.folder(name))
     adapt(install(project))
     written(settings.MODELS_DIR / NAME)  # as if of another database
     scratch = [written(settings.MODELS_DIR / f".{name}.01234567.partial") for name in (NAME, "new")]

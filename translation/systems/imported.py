@@ -1,29 +1,84 @@
-"""Pausing, replacing and deleting a system's imported output.
+"""Output that came from a file. It can be paused, replaced and deleted.
 
 What nobody has seen simply goes. What someone has seen stays as it is, with its reviews, under a
 *withdrawn* system: one that volunteers no longer get, and whose ratings count for no other.
 """
 
+from collections.abc import Collection, Sequence
 from itertools import count
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from translation.db import clock
 from translation.errors import InputError
+from translation.formats.entries import MAX_SYSTEM_CHARACTERS
 from translation.jobs import lifecycle
-from translation.models import Job, Sentence, System, Translation, UnsettledImport
+from translation.models import (
+    Job,
+    ModelVersion,
+    Project,
+    Reference,
+    Sentence,
+    System,
+    Translation,
+    UnsettledImport,
+)
 from translation.projects import changes
-from translation.systems import outside
+from translation.systems import raw_output
+from translation.systems.base import Backend, reconsider
+from translation.systems.forms import SystemForm
 from translation.versions import registry
 
+KIND = "imported"
 
-def set_paused(system: System, paused: bool) -> None:
-    with changes.changing([system.project_id]):
-        if System.objects.filter(pk=system.pk, withdrawn=False).update(paused=paused):
-            if paused:
-                system.translations.update(in_pool=False)
-            else:
-                offer(system.translations.all())
+
+class PauseForm(SystemForm):
+    own = "label", "paused"
+
+
+class Imported(Backend):
+    label, form = "Imported output", PauseForm
+    translates_new_text = learns_beside_others = False  # a comparison is of output as it came
+    deletable = True
+
+    def credited(self, version: ModelVersion) -> ModelVersion | None:
+        return version if version.baseline_id else None
+
+    def raw_rows(self, digests: Sequence[str]) -> list[tuple[str, str]]:
+        rows = raw_output.of_translations(self.system, digests)
+        if self.system.rivals().filter(kind=KIND).exists():
+            return rows  # output that came with a reference names no system, and could be either's
+        sentences = self.system.project.sentences.filter(digest__in=digests)
+        references = Reference.objects.filter(sentence__in=sentences).exclude(output="")
+        return [*references.order_by("-pk").values_list("sentence__digest", "output"), *rows]
+
+    def state(self) -> str:
+        if self.system.withdrawn:
+            return "Replaced or deleted. Only what volunteers saw is kept, with their reviews."
+        return "Paused." if self.system.paused else "-"
+
+    def saved(self, changed: Collection[str]) -> None:
+        if "paused" in changed and self.system.paused:
+            self.system.translations.update(in_pool=False)
+        elif "paused" in changed:
+            offer(self.system.translations.all())
+
+    def delete(self) -> None:
+        _delete(self.system)
+
+
+def named(project: Project, name: str) -> System:
+    """Find or make the system for a file's output, which never passes for another kind's."""
+    if len(name) > MAX_SYSTEM_CHARACTERS:
+        raise InputError(f"a system's name can have at most {MAX_SYSTEM_CHARACTERS} characters")
+    if project.systems.filter(name=name).exclude(kind=KIND).exists():
+        name += " (imported)"
+    return project.systems.get_or_create(name=name, defaults={"kind": KIND})[0]
+
+
+def drop_unused(project: Project) -> None:
+    unused = ~Exists(Translation.objects.filter(system=OuterRef("pk")))
+    project.systems.filter(unused, kind=KIND, withdrawn=False).delete()
 
 
 def offer(translations: QuerySet[Translation]) -> None:
@@ -47,7 +102,7 @@ def withdraw(system: System, sentences: QuerySet[Sentence]) -> None:
         lifecycle.request(system, Job.Kind.RETRAIN)  # its rules were learnt from the old output
 
 
-def delete(system: System) -> None:
+def _delete(system: System) -> None:
     """Remove the system, or withdraw it if volunteers have seen any of its output."""
     with changes.changing([system.project_id]):
         if UnsettledImport.objects.filter(project=system.project_id).exists():
@@ -63,7 +118,7 @@ def delete(system: System) -> None:
             row.update(name=_free_name(system), paused=True, withdrawn=True)
         else:
             row.delete()
-        outside.reconsider(system.project)
+        reconsider(system.project)
 
 
 def seen(system: System) -> QuerySet[Translation]:
@@ -77,7 +132,7 @@ def _keeper(system: System, sentences: QuerySet[Sentence]) -> System:
     taken = Translation.objects.filter(system=OuterRef("pk"), sentence__in=sentences)
     earlier = system.project.systems.filter(withdrawn=True, name__startswith=_stem(system))
     return earlier.filter(~Exists(taken)).order_by("pk").last() or system.project.systems.create(
-        name=_free_name(system), imported=True, paused=True, withdrawn=True
+        name=_free_name(system), kind=KIND, paused=True, withdrawn=True
     )
 
 

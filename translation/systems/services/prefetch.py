@@ -7,21 +7,19 @@ is to start the next.
 import time
 from collections.abc import Iterator
 from itertools import chain
-
-from django.db.models import Exists, OuterRef, QuerySet
+from typing import cast
 
 from translation.adapters.errors import Misconfigured, NoTranslation, Outage, Rejected, Throttled
 from translation.errors import InputError
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
-from translation.models import Job, ModelVersion, Sentence, System, Translation
-from translation.systems import connections, outside, raw_output
-from translation.systems.decoding import HARMLESS_TEXT
+from translation.models import Job, ModelVersion, System
+from translation.systems import raw_output
+from translation.systems.decoder import HARMLESS_TEXT
+from translation.systems.services import schedule
+from translation.systems.services.backend import Service
 from translation.versions import registry
 
-# Sentences. The rest of a project costs nothing until volunteers get near it, and the later a chat
-# model is asked, the more corrections it can be shown.
-AHEAD: dict[str, int] = {System.Service.LIBRETRANSLATE: 200, System.Service.CHAT: 40}
 REQUEST_SECONDS = 120.0
 TURN_SECONDS = 60.0  # after which other services get a chance at the thread
 PUBLISH_SECONDS = 2.0
@@ -29,37 +27,19 @@ SUSPICIOUS = 2  # outages in a row, after which the text may be to blame
 MOST_REFUSALS = 20  # in a row
 
 
-def upcoming(system: System) -> list[Sentence]:
-    """What volunteers get next, less what the service has refused."""
-    refused = system.drafts.filter(digest=OuterRef("digest")).exclude(refusal="")
-    pool = system.project.sentences.filter(
-        ~Exists(refused), status=Sentence.Status.ACTIVE, held_out=False
-    )
-    seen = Translation.objects.filter(sentence=OuterRef("pk"), seen=True)
-    ahead = AHEAD[system.service]
-    found = _first(pool.filter(~Exists(seen)), ahead)
-    further = pool.filter(Exists(seen), ~Exists(seen.filter(system=system)))
-    return found + _first(further, ahead - len(found))
-
-
-def _first(sentences: QuerySet[Sentence], count: int) -> list[Sentence]:
-    ranked = list(sentences.filter(rank__isnull=False).order_by("rank")[:count])
-    return ranked + list(sentences.filter(rank=None).order_by("pk")[: count - len(ranked)])
-
-
 def draft_upcoming(run: Run) -> str:
     system = run.system
     if system.paused:
         return "The system is paused."
-    _row(system).update(due_at=None)
+    _service(system).row.update(due_at=None)
     turn = _Turn(run)
     try:
         turn.take()
     except Misconfigured as error:
-        outside.note_failure(system, error, str(error))
+        schedule.note_failure(system, error, str(error))
         raise InputError(system.trouble) from None
     except (Outage, Throttled) as error:
-        outside.note_failure(system, error, str(error))
+        schedule.note_failure(system, error, str(error))
         return f"{turn} {system.trouble}"
     finally:
         turn.publish()
@@ -80,9 +60,13 @@ class _Turn:
     def take(self) -> None:
         for text, ordered in self._wanted():
             if time.monotonic() - self._started > TURN_SECONDS:
-                outside.wake(_row(self._system))
+                schedule.wake(_service(self._system).row)
                 return
-            if not _row(self._system).filter(paused=False, address=self._system.address).exists():
+            if (
+                not _service(self._system)
+                .row.filter(paused=False, address=self._system.address)
+                .exists()
+            ):
                 return
             self._draft(text, ordered)
             if time.monotonic() - self._published > PUBLISH_SECONDS:
@@ -98,7 +82,7 @@ class _Turn:
         self._published, self._unpublished = time.monotonic(), False
 
     def _wanted(self) -> Iterator[tuple[str, bool]]:
-        texts = [sentence.text for sentence in upcoming(self._system)]
+        texts = [sentence.text for sentence in _service(self._system).upcoming()]
         have = raw_output.stored(self._system, texts)
         ordered = self._system.drafts.exclude(ordered="").values_list("ordered", flat=True)
         orders = dict.fromkeys(ordered)
@@ -107,14 +91,12 @@ class _Turn:
 
     def _draft(self, text: str, ordered: bool) -> None:
         system = self._system
-        version = registry.current(system) or outside.start(system)
+        version = registry.current(system) or system.backend.start()
         refusal = _ask(system, version, text)
         _recovered(system)
         self._unpublished = True
-        if registry.current(system) != version and connections.adapter(system).EXAMPLES:
-            lifecycle.request(
-                system, Job.Kind.UPDATE
-            )  # it may have been shown what is now withdrawn
+        if registry.current(system) != version and _service(system).client.EXAMPLES:
+            lifecycle.request(system, Job.Kind.UPDATE)  # its prompt may have had what is withdrawn
         if ordered and not system.drafts.exclude(ordered="").exists():
             lifecycle.request(system, Job.Kind.RETRAIN)
         if not refusal:
@@ -126,9 +108,9 @@ class _Turn:
 
 
 def _ask(system: System, version: ModelVersion, text: str) -> str:
-    """Returns why there is no draft, if the text is to blame."""
+    """Ask the service for a text. Returns why there is no output, if the text is to blame."""
     try:
-        connections.ask(system, version, text, REQUEST_SECONDS)
+        _service(system).ask(version, text, REQUEST_SECONDS)
     except NoTranslation as error:
         return str(error)
     except Rejected as error:
@@ -144,7 +126,7 @@ def _ask(system: System, version: ModelVersion, text: str) -> str:
 
 
 def _ask_finally(system: System, version: ModelVersion, text: str, error: Outage) -> str:
-    """The service answered a moment ago, but it may have only just come back."""
+    """Ask once more before blaming the text, since the service may only just have come back."""
     _recovered(system)
     try:
         return _ask(system, version, text)
@@ -155,9 +137,9 @@ def _ask_finally(system: System, version: ModelVersion, text: str, error: Outage
 
 
 def _require_working(system: System) -> None:
-    """Servers word their errors as they like, so only this tells a bad text from a bad setup."""
+    """Send a harmless text, which tells a bad set-up from a bad text whatever the error says."""
     try:
-        connections.adapter(system).translate(HARMLESS_TEXT, [], REQUEST_SECONDS)
+        _service(system).client.translate(HARMLESS_TEXT, [], REQUEST_SECONDS)
     except Rejected as error:
         raise Misconfigured(str(error)) from None
     except NoTranslation:
@@ -165,13 +147,13 @@ def _require_working(system: System) -> None:
 
 
 def _stop_if_hopeless(system: System, refusal: str) -> None:
-    """Or a model that cannot translate would be paid for every sentence in the project."""
+    """Stop asking a service that has refused many times in a row, since each may cost money."""
     answers = system.drafts.filter(ordered="").order_by("-pk").values_list("text", flat=True)
     latest = list(answers[:MOST_REFUSALS])
     if len(latest) == MOST_REFUSALS and not any(latest):
         advice = "Nothing more is sent until the system is saved."
         trouble = f"No translation came {MOST_REFUSALS} times in a row. {refusal} {advice}"
-        outside.put_off(system, trouble)
+        schedule.put_off(system, trouble)
         raise InputError(system.trouble)
 
 
@@ -181,5 +163,5 @@ def _recovered(system: System) -> None:
         system.save(update_fields=["trouble", "failures"])
 
 
-def _row(system: System) -> QuerySet[System]:
-    return System.objects.filter(pk=system.pk)
+def _service(system: System) -> Service:
+    return cast(Service, system.backend)

@@ -1,49 +1,21 @@
-"""Setting up systems that translate elsewhere, and saying when a service is next to be asked."""
+"""Says when a service is next to be asked, and leaves one alone that is in trouble."""
 
 import random
 from datetime import timedelta
 
-from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from translation.adapters.errors import Misconfigured, Throttled
 from translation.jobs import lifecycle
-from translation.models import Job, ModelVersion, Project, Reference, System
-from translation.versions import registry
+from translation.models import Job, System
+from translation.models.systems import system_kinds
 
 FIRST_WAIT, LONGEST_WAIT, HOUR = 5.0, 900.0, 3600.0  # seconds
 
 
 def services() -> QuerySet[System]:
-    return System.objects.exclude(service="").filter(paused=False)
-
-
-def start(system: System) -> ModelVersion:
-    """Give it a baseline that knows no corrections, unless it has one."""
-    from translation.engine.adaptation import layer  # slow to load, and seldom needed
-
-    with registry.new_folder(system) as folder, transaction.atomic():
-        system.lock()
-        if current := registry.current(system):
-            return current
-        layer.start(system.project.langs, folder)
-        version = registry.record(system, folder, verdict=ModelVersion.Verdict.BASELINE)
-        registry.make_current(version)
-        registry.promote(version)
-        if Reference.objects.filter(sentence__project=system.project, is_correction=True).exists():
-            lifecycle.request(system, Job.Kind.RETRAIN)
-    return version
-
-
-def reconsider(project: Project) -> None:
-    """To be called when a system is added or changed, which may decide whether another learns."""
-    for system in project.systems.filter(Q(imported=True) | ~Q(service="")).order_by("pk"):
-        if registry.current(system):
-            lifecycle.request(system, Job.Kind.UPDATE)
-            lifecycle.request(system, Job.Kind.TRANSLATE)
-        elif system.service or system.learns():
-            start(system)
+    return System.objects.filter(kind__in=system_kinds(metered=True), paused=False)
 
 
 def wake(systems: QuerySet[System]) -> None:
@@ -73,7 +45,7 @@ def resume(systems: QuerySet[System]) -> None:
     systems.update(trouble="", failures=0, due_at=timezone.now())
 
 
-def schedule() -> None:
+def request_due() -> None:
     active = Job.objects.filter(system=OuterRef("pk"), kind=Job.Kind.DRAFT, state__in=Job.ACTIVE)
     for system in services().filter(~Exists(active), due_at__lte=timezone.now()):
         lifecycle.request(system, Job.Kind.DRAFT)
