@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from benchmarks.rounds import STEPS
 from feedback.corrections import leaderboard
-from feedback.models import Review, Round, Sighting, Volunteer
+from feedback.models import Exposure, Review, Round, Volunteer
 from feedback.rounds import workflow
 from translation.models import Project, Sentence, Translation
 from translation.projects import curation
@@ -92,7 +92,7 @@ def add_history(
             links = {"sentence_id": "n", "translation_id": "n", "volunteer_id": author}
             _repeat(review, done, round_id=f"1 + (n - 1) / {ROUND}", correction=correction, **links)
             its_digest = f"(SELECT digest FROM {Sentence._meta.db_table} WHERE id = n)"
-            _repeat(Sighting(), done, volunteer_id=author, digest=its_digest)
+            _repeat(Exposure(), done, volunteer_id=author, digest=its_digest)
             leaderboard.recount(project, list(Volunteer.objects.values_list("pk", flat=True)))
         if not sqlite:
             cursor.execute("VACUUM ANALYZE")  # as its daemon would have by now

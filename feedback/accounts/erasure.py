@@ -38,7 +38,7 @@ def blank(volunteer: Volunteer) -> None:
     for review in volunteer.reviews.select_for_update().filter(finished_at=None):
         pool.release(review)
         review.delete()
-    for personal in (volunteer.comments, volunteer.sightings, volunteer.effects):
+    for personal in (volunteer.comments, volunteer.exposures, volunteer.effects):
         personal.all().delete()
     volunteer.flags.update(comment="")
     Token.objects.filter(volunteer=volunteer).delete()

@@ -75,7 +75,7 @@ def personal_data(volunteer: Volunteer) -> dict[str, object]:
                 "project__slug", "trusted", "excluded", "had_role", "trial"
             )
         ),
-        "sentences_shown": volunteer.sightings.count(),
+        "sentences_shown": volunteer.exposures.count(),
     }
 
 

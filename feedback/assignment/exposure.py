@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from feedback.models import Review, Sighting, Volunteer
+from feedback.models import Exposure, Review, Volunteer
 from translation.models import Sentence
 
 
@@ -24,12 +24,12 @@ Row = TypeVar("Row", bound=OfASentence)
 def is_new_to(volunteer_id: int) -> Q:
     """A condition on rows that have a `sentence`."""
     digest = OuterRef("sentence__digest")
-    return ~Q(Exists(Sighting.objects.filter(volunteer=volunteer_id, digest=digest)))
+    return ~Q(Exists(Exposure.objects.filter(volunteer=volunteer_id, digest=digest)))
 
 
 def record(volunteer_id: int, sentences: Iterable[Sentence]) -> None:
-    Sighting.objects.bulk_create(
-        [Sighting(volunteer_id=volunteer_id, digest=sentence.digest) for sentence in sentences],
+    Exposure.objects.bulk_create(
+        [Exposure(volunteer_id=volunteer_id, digest=sentence.digest) for sentence in sentences],
         ignore_conflicts=True,
     )
 

@@ -2,7 +2,7 @@ from feedback.models.community import Change, Comment, Effect, Score, Vote
 from feedback.models.limits import Bucket
 from feedback.models.people import Invitation, Participant, Volunteer
 from feedback.models.research import Contributor, Measurement, Membership, Token
-from feedback.models.reviews import HAS_CORRECTION, CheckItem, Flag, Review, Round, Sighting
+from feedback.models.reviews import HAS_CORRECTION, CheckItem, Exposure, Flag, Review, Round
 from feedback.models.suggestions import Suggestion
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Comment",
     "Contributor",
     "Effect",
+    "Exposure",
     "Flag",
     "Invitation",
     "Measurement",
@@ -21,7 +22,6 @@ __all__ = [
     "Review",
     "Round",
     "Score",
-    "Sighting",
     "Suggestion",
     "Token",
     "Volunteer",

@@ -215,11 +215,11 @@ class Flag(models.Model):
         return f"Flag {self.pk}"
 
 
-class Sighting(models.Model):
+class Exposure(models.Model):
     """A source sentence that the site has shown or given to someone, in whichever project."""
 
     volunteer = models.ForeignKey(
-        Volunteer, models.CASCADE, related_name="sightings", db_index=False
+        Volunteer, models.CASCADE, related_name="exposures", db_index=False
     )
     digest = models.CharField(max_length=32)
 
@@ -227,4 +227,4 @@ class Sighting(models.Model):
         constraints = [models.UniqueConstraint(fields=["volunteer", "digest"], name="sighted_once")]
 
     def __str__(self) -> str:
-        return f"Sighting {self.pk}"
+        return f"Exposure {self.pk}"

@@ -23,7 +23,7 @@ _BRACKET = regex.compile(r"[(\[（]")
 _NUMBER = regex.compile(r"\d+(?:[.,:٫٬]\d+| \d{3}(?!\d))*")
 
 
-class Doubt(NamedTuple):
+class QualityCheck(NamedTuple):
     name: str
     question: str
 
@@ -110,9 +110,9 @@ CHECKS: dict[str, Callable[[Review, str], str | None]] = {
 }
 
 
-def about(review: Review, text: str) -> tuple[Doubt, ...]:
+def about(review: Review, text: str) -> tuple[QualityCheck, ...]:
     questions = ((name, check(review, text)) for name, check in CHECKS.items())
-    return tuple(Doubt(name, question) for name, question in questions if question)
+    return tuple(QualityCheck(name, question) for name, question in questions if question)
 
 
 def _some(items: list[str]) -> str:

@@ -15,7 +15,7 @@ from feedback.corrections import leaderboard
 from feedback.models import Flag, Review, Round, Volunteer
 from feedback.moderation import consequences, trials
 from feedback.rounds import fresh_translations, quality_checks, silent_checks
-from feedback.rounds.quality_checks import Doubt
+from feedback.rounds.quality_checks import QualityCheck
 from feedback.standing import Standing
 from feedback.steps.base import Measured, StepType
 from translation.models import Project, Sentence, System, Translation
@@ -38,14 +38,14 @@ class Outcome(Enum):
     LOCKED = auto()  # another answer to a step that already has one
     OUT_OF_TURN = auto()
     RETIRED = auto()  # a curator has taken it out of the pool, and another is in its place
-    DOUBTED = auto()  # not stored until its author has had a second look
+    HELD_BACK = auto()  # not stored until its author has had a second look
 
 
 class Result(NamedTuple):
     outcome: Outcome
     review: Review
     due: Review | None = None  # the round's open review, where that is known without asking
-    doubts: tuple[Doubt, ...] = ()
+    failed_checks: tuple[QualityCheck, ...] = ()
 
 
 UNMEASURED = Measured()
@@ -107,7 +107,7 @@ def answer(
 ) -> Result:
     """Store a rating or the correction, if this is the step that the review waits for.
 
-    A correction is held back while it raises a doubt that its author has not been `asked` about.
+    A correction is held back while it fails a check that its author has not been `asked` about.
     """
     with transaction.atomic():
         author = _admit(round.project_id, round.volunteer_id)
@@ -147,8 +147,8 @@ def _answer(
         return Result(Outcome.REPEATED if stored == value else Outcome.LOCKED, review)
     if not step.judges_output:
         raised = quality_checks.about(review, str(value))
-        if any(doubt.name not in asked for doubt in raised):
-            return Result(Outcome.DOUBTED, review, review, raised)
+        if any(check.name not in asked for check in raised):
+            return Result(Outcome.HELD_BACK, review, review, raised)
 
     fields = _fill_in(review, step, value, measured)
     if author.reads_sources and step.judges_output:

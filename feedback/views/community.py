@@ -107,7 +107,7 @@ def vote(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _was_offered(voter: Volunteer, review: Review) -> bool:
     """Tells whether this is someone else's correction of a source that the voter is done with."""
-    seen = voter.sightings.filter(digest=review.sentence.digest)
+    seen = voter.exposures.filter(digest=review.sentence.digest)
     under_way = voter.reviews.filter(sentence=review.sentence, finished_at=None)
     return review.volunteer_id != voter.pk and seen.exists() and not under_way.exists()
 

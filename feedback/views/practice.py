@@ -53,15 +53,15 @@ def context(number: int, sent: Mapping[str, str]) -> dict[str, object]:
         "source": exercise.source if due.shows_source else None,
         "ratings": ratings,
         "draft": review.correction or exercise.output,
-        "doubts": raised,
+        "failed_checks": raised,
         "verdict": None if review.correction else verdict,
     }
 
 
-def _correct(review: Review, answers: Mapping[str, str]) -> tuple[quality_checks.Doubt, ...]:
+def _correct(review: Review, answers: Mapping[str, str]) -> tuple[quality_checks.QualityCheck, ...]:
     text = normalise(answers.get(CORRECTION.name, "")[:MAX_CORRECTION_CHARACTERS])
     review.correction = text
     raised = quality_checks.about(review, text) if text else ()
-    if text and {doubt.name for doubt in raised} <= set(answers.get("asked", "").split()):
+    if text and {check.name for check in raised} <= set(answers.get("asked", "").split()):
         review.step = Review.Step.DONE
     return raised

@@ -109,8 +109,8 @@ def _submit(request: HttpRequest, round: Round) -> HttpResponse:
         measured = Measured(data["active_seconds"], data["uncovered"])
         asked = data.get("asked", "").split()
         result = workflow.answer(round, data["review"], step, data["answer"], measured, asked)
-        if result.doubts:
-            return _page(request, round, result.due, form, doubts=result.doubts)
+        if result.failed_checks:
+            return _page(request, round, result.due, form, failed_checks=result.failed_checks)
         _explain(request, steps.STEPS[step], result)
         due = result.due
     if visitor.wants_fragment(request):

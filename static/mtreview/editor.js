@@ -14,7 +14,7 @@ export function startEditor(form, memory) {
     changes.replaceChildren(...(edited ? difference(output.textContent, editor.value) : []));
     changes.hidden = reset.hidden = !edited || !output.textContent; // a fresh one has no output
     if (unchanged) unchanged.hidden = edited; // or one slip would throw the edits away
-    if (form.elements.asked) showDoubts(form, editor.value.trim() === editor.defaultValue.trim());
+    if (form.elements.asked) showChecks(form, editor.value.trim() === editor.defaultValue.trim());
   }
 
   function keep() {
@@ -43,13 +43,13 @@ export function startEditor(form, memory) {
   if (lookUp) offerWords(document.getElementById("source"), lookUp);
 }
 
-// Doubts are about one wording. Another is checked afresh when it is saved.
-function showDoubts(form, doubted) {
-  for (const each of form.querySelectorAll("[data-doubted]")) {
-    each.hidden = each.dataset.doubted !== String(doubted);
+// A failed check is about one wording. Another is checked afresh when it is saved.
+function showChecks(form, questioned) {
+  for (const each of form.querySelectorAll("[data-questioned]")) {
+    each.hidden = each.dataset.questioned !== String(questioned);
   }
-  form.elements.asked.disabled = !doubted;
-  form.elements.answer.setAttribute("aria-describedby", doubted ? "advice" : "rule");
+  form.elements.asked.disabled = !questioned;
+  form.elements.answer.setAttribute("aria-describedby", questioned ? "advice" : "rule");
 }
 
 // For a pointer only. The keyboard has the look-up box, and is spared a stop at every word.

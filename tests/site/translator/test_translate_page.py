@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
 from feedback.accounts import roles
-from feedback.models import Bucket, Review, Sighting
+from feedback.models import Bucket, Exposure, Review
 from feedback.translator import documents, translating
 from tests.site.factories import add_translated, begin, make_project, make_volunteer, rate
 from tests.site.stand_in_engine import StandIn
@@ -149,7 +149,7 @@ def test_only_members_can_ask_for_a_system_by_name(logged_in, project, volunteer
 def test_a_pool_sentence_that_was_translated_is_never_given_to_them(logged_in, project, volunteer):
     add_translated(project, {"Yksi. Kaksi.": "One. Two.", "Kolme.": "Three."})
     api(logged_in, "Alku. Yksi.  Kaksi. Loppu.")
-    assert Sighting.objects.count() == 1  # nothing is kept of the rest
+    assert Exposure.objects.count() == 1  # nothing is kept of the rest
     assert begin(project, volunteer).sentence.text == "Kolme."
 
 
