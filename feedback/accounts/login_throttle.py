@@ -24,7 +24,7 @@ logger = logging.getLogger("feedback.guessing")  # operators' filters go by this
 def attempt(
     request: HttpRequest, name: str, authenticate: Callable[[], Volunteer | None]
 ) -> Volunteer | None:
-    """A guess is paid for first and refunded if right, so that parallel ones all count."""
+    """Count a guess at a password, and refund it if right, so that parallel ones all count."""
     address, account = rate_limits.address(request), fold(name)
     if knows_browser(request, name):
         origin, shared = f"a browser of {account}", []

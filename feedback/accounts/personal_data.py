@@ -24,7 +24,7 @@ _ANSWERS = [*steps.COLUMNS, "original_correction"]
 
 
 def public_address(request: HttpRequest, path: str) -> str:
-    """Behind a proxy, only SITE_URL knows the scheme."""
+    """Make a path a full address. Behind a proxy, only SITE_URL knows the scheme."""
     site: str = settings.SITE_URL
     return site.rstrip("/") + path if site else request.build_absolute_uri(path)
 
@@ -47,7 +47,7 @@ def save_password(volunteer: Volunteer) -> None:
 
 
 def personal_data(volunteer: Volunteer) -> dict[str, object]:
-    """All that is kept about them, but for a review under way, whose source may still be secret."""
+    """Gather all that is kept about them, less a review under way, whose source is secret."""
     finished = volunteer.reviews.exclude(finished_at=None).order_by("pk")
     source = F("sentence__text")
     return {

@@ -49,7 +49,7 @@ def _follow(volunteer: Volunteer) -> None:
 
 
 def issue_token(volunteer: Volunteer) -> str:
-    """It takes the place of any that they had."""
+    """Make an API token for the volunteer, in place of any that they had."""
     token = secrets.token_urlsafe(32)
     Token.objects.update_or_create(volunteer=volunteer, defaults={"digest": _digest(token)})
     return token

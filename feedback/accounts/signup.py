@@ -24,7 +24,7 @@ def accept_invitation(request: HttpRequest, token: str) -> bool:
 
 
 def invitation(request: HttpRequest) -> Invitation | None:
-    """The one that this visitor came by, as long as it is valid."""
+    """Return the invitation that this visitor came by, as long as it is valid."""
     token = request.session.get(_SESSION_KEY)
     return _valid(token) if token else None
 

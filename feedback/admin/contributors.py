@@ -49,7 +49,7 @@ def yes_or_no(name: str, label: str, condition: Callable[[], Q]) -> type[admin.S
 
 
 class Decisions:
-    """A curator's hold in their own projects, and a superuser's in all."""
+    """Actions that trust or exclude: a curator's in their projects, a superuser's in all."""
 
     def _decide(
         self, request: HttpRequest, people: QuerySet[Any], field: str, value: bool, done: str

@@ -99,7 +99,7 @@ _NOVELTIES_FIRST = Case(When(novelty="", then=1), default=0).asc()
 class Queue(LookaheadPaginator):
     @cached_property
     def ids(self) -> list[int]:
-        """In two queries, each of which has an index, where sorting would read every row."""
+        """List the rows' ids in two indexed queries, since sorting would read every row."""
         rows: Any = self.object_list
         if rows.query.order_by[0] != _NOVELTIES_FIRST:
             return super().ids
@@ -109,7 +109,7 @@ class Queue(LookaheadPaginator):
 
 
 class DecidingAdmin(ReadOnlyAdmin):
-    """What the model has from one untrusted author alone comes first."""
+    """A list of work to accept or reject. What rests on one untrusted author comes first."""
 
     decide: Callable[[QuerySet[Any], str, Any], int]
     paginator = Queue
@@ -151,7 +151,7 @@ class ReviewAdmin(DecidingAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Review], search_term: str
     ) -> tuple[QuerySet[Review], bool]:
-        """One or the other, since a join makes a search of a million rows twice as slow."""
+        """Search by author or by words. Both at once would take a join, which is twice as slow."""
         if search_term.startswith("@"):
             return queryset.filter(
                 volunteer__in=Volunteer.objects.named(search_term[1:].strip())
@@ -185,7 +185,7 @@ class ReviewAdmin(DecidingAdmin):
 
     @admin.display(description="Volunteer")
     def author(self, review: Review) -> str:
-        """Not their account's page, which a curator cannot open."""
+        """Link to the author's work, since a curator cannot open their account's page."""
         return link(Contributor(pk=review.volunteer_id, username=review.volunteer.username))
 
     @admin.action(description="Use as check items, with these ratings", permissions=["act"])

@@ -29,7 +29,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class _InDatabase(throttling.SimpleRateThrottle):
-    """DRF's own count is in the cache, where parallel requests overwrite each other's."""
+    """Counts requests in the database. In DRF's cache, parallel counts overwrite each other."""
 
     def get_ident(self, request: Any) -> str:
         return rate_limits.address(request)

@@ -22,7 +22,7 @@ Row = TypeVar("Row", bound=OfASentence)
 
 
 def is_new_to(volunteer_id: int) -> Q:
-    """A condition on rows that have a `sentence`."""
+    """Select the rows whose `sentence` has a source that the volunteer has not been shown."""
     digest = OuterRef("sentence__digest")
     return ~Q(Exists(Exposure.objects.filter(volunteer=volunteer_id, digest=digest)))
 
@@ -36,7 +36,7 @@ def record(volunteer_id: int, sentences: Iterable[Sentence]) -> None:
 
 @transaction.atomic
 def reveal(volunteer: Volunteer, sentences: Iterable[Sentence]) -> list[Sentence]:
-    """Those that may be shown, which the volunteer will from now on never be given.
+    """Return the sentences that may be shown, and keep them out of the volunteer's rounds.
 
     That leaves out what is held out or retired, and what they are in the middle of.
     """

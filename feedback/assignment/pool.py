@@ -83,14 +83,14 @@ def _begin(round: Round, translation: Translation, check_item: CheckItem | None 
 
 
 def _quota(project: Project, translation: Translation) -> int:
-    """The share for agreement gets its raters now, as a big project never gets to second ones."""
+    """Say how many raters it gets at once. Those drawn to measure agreement get several."""
     drawn = translation.sentence_id * _STRIDE % 100 < project.agreement_share
     first = translation.turn == Turn.UNCORRECTED
     return project.agreement_raters if drawn and first else translation.quota
 
 
 def _balancing(round: Round, translations: list[Translation]) -> Translation:
-    """The one whose maker this round has had least of, so that a strict rater weighs on all alike.
+    """Choose the system that this round has had least of, so a strict rater weighs on all.
 
     Ties are broken at random, so that no order gives the maker away.
     """
@@ -105,7 +105,7 @@ def _balancing(round: Round, translations: list[Translation]) -> Translation:
 
 
 def renew(review: Review) -> None:
-    """Work counts even after its claim has lapsed, so this takes the claim again if need be."""
+    """Extend a review's claim. One that has lapsed is taken again, since the work counts."""
     if review.check_item_id:
         return
     if review.claim_expires_at is None:
@@ -151,7 +151,7 @@ def _count(review: Review, change: int) -> None:
 
 
 def _cover(translations: QuerySet[Translation]) -> None:
-    """Waits for no lock, which could deadlock: whoever holds one is about to set this too."""
+    """Update `covered`. Locked rows are skipped, since whoever holds one is about to do so."""
     free = translations.select_for_update(skip_locked=True, no_key=True).values("pk")
     claimed = Translation.objects.filter(sentence=OuterRef("sentence"), claims__gt=0)
     Translation.objects.filter(pk__in=free).update(covered=Exists(claimed))

@@ -15,7 +15,7 @@ Piece = tuple[Literal["kept", "removed", "added"], str]
 
 
 def difference(old: str, new: str) -> list[Piece]:
-    """Both texts in one, with each stretch's removals before its additions."""
+    """Merge two texts into one, with each stretch's removals before its additions."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     pieces: list[Piece] = []
     i = j = 0

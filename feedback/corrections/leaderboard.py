@@ -75,7 +75,7 @@ def recount(project: Project, people: Collection[int]) -> None:
 
 
 def high_scores(project: Project, viewer_id: int | None, *, weekly: bool = False) -> HighScores:
-    """Equal points share a rank. Whoever has opted out has no rank, but counts in the total."""
+    """Rank the volunteers. Ties share a rank, and those who opted out count only in the total."""
     field = "week_points" if weekly else "points"
     scores = (
         project.scores.filter(week=this_week(), week_points__gt=0) if weekly else project.scores

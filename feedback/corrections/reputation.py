@@ -29,7 +29,7 @@ Evidence = Iterator[tuple[int, float]]  # a volunteer's id, and an amount for or
 
 
 def reputations(project: Project) -> dict[int, float]:
-    """By volunteer id, a weight between 0 and 2. Anyone who is missing is ordinary."""
+    """Weigh each volunteer from 0 to 2, by id. Anyone who is missing weighs 1."""
     reviews = project.reviews.filter(~standing.excluded(), step=Review.Step.DONE)
     people = Volunteer.objects.filter(standing.trusted(project.pk, "pk"))
     trusted = set(people.values_list("pk", flat=True))
@@ -66,7 +66,7 @@ def _checks(project: Project) -> Evidence:
 
 
 def counted_votes(project: Project) -> QuerySet[Vote]:
-    """Those of people with standing, who also have work of their own or are trusted."""
+    """Return the votes of people with standing, who also have points or are trusted."""
     has_points = Q(Exists(project.scores.filter(volunteer=OuterRef("voter"))))
     return Vote.objects.filter(
         standing.counts(project.pk, "voter"),
@@ -76,7 +76,7 @@ def counted_votes(project: Project) -> QuerySet[Vote]:
 
 
 def _votes(project: Project) -> Evidence:
-    """Only so much from any one voter."""
+    """Turn votes into evidence about their authors, with a limit on what one voter can do."""
     votes = counted_votes(project)
     for author, _, net in votes.values_list("review__volunteer", "voter").annotate(Sum("value")):
         yield author, max(-MOST_FROM_A_VOTER, min(VOTE * net, MOST_FROM_A_VOTER))

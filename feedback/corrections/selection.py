@@ -37,7 +37,7 @@ _SUGGESTION_REASONS = _REASONS | {
 
 
 def usable(project: Project, unless: Mapping[str, Q] | None = None) -> QuerySet[Review]:
-    """`unless` gives further reasons to leave one out."""
+    """Return the reviews whose corrections count. `unless` adds reasons to leave one out."""
     return _without(_corrected(project), {**_REVIEW_REASONS, **(unless or {})})
 
 
@@ -56,7 +56,7 @@ def imported(project: Project) -> QuerySet[Reference]:
 
 
 def suggested(project: Project, unless: Mapping[str, Q] | None = None) -> QuerySet[Suggestion]:
-    """Each has the `sentence` and `document` that the project has for its source, if any."""
+    """Return the suggestions that count, each with its source's `sentence` and `document`."""
     return _without(_suggestions(project), {**_SUGGESTION_REASONS, **(unless or {})})
 
 
@@ -65,7 +65,7 @@ def suggestions_left_out(project: Project, unless: Mapping[str, Q]) -> dict[str,
 
 
 def trusted_for(project: Project, sources: Sequence[str]) -> dict[str, str]:
-    """By source, its trusted correction: an accepted one if there is any, and of those the last."""
+    """Map each source to its latest trusted correction, preferring an accepted one."""
     by_digest = {digest(source): source for source in sources}
     digests, rows = list(by_digest), list[Any]()
     columns = "decision", "finished_at", "correction"

@@ -17,7 +17,7 @@ CARD = "card.md"
 
 
 class Bundle(ExitStack, ABC):
-    """The rows are read once, so that all the files agree, and kept until the bundle is closed."""
+    """The files of one export. Its rows are read once, so that all the files agree."""
 
     noun: str  # for its rows
     template: str  # of its card

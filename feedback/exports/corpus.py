@@ -49,7 +49,7 @@ _NOT_TIMED = _blank("correction_seconds", "correction_active_seconds")
 
 
 def split_of(source: str, document: str, seed: int, dev: int, test: int) -> str:
-    """By a hash, so that a sentence stays in its split as the corpus grows or filters change."""
+    """Assign a sentence to train, dev or test. A hash keeps it there as the corpus changes."""
     key = f"{seed} {document or wording(source)}".encode()
     lot = int.from_bytes(hashlib.blake2b(key, digest_size=8).digest()) % 100
     return "test" if lot < test else "dev" if lot >= 100 - dev else "train"
@@ -119,7 +119,7 @@ class Export(Bundle):
             self.left_out["imported ones, by the filters"] = missing
 
     def _suggested(self) -> _Rows:
-        """Beside the project's sentence with the same source, or else at the end."""
+        """Yield suggestions, each to go beside the sentence with its source, or else at the end."""
         rows: Any = selection.suggested(self.project, self.options.suggestion_filters())
         self.licences.update(dict(rows.values_list("volunteer__licence").annotate(Count("pk"))))
         pseudonym = pseudonyms(self.project.pk)

@@ -95,7 +95,7 @@ class ExportForm(forms.Form):
         }
 
     def admits_imported(self) -> bool:
-        """An imported correction has a document, and nothing else to filter by."""
+        """Say whether imported corrections can pass the filters. They have only a document."""
         others = FILTERS.keys() - {"document", "with_standing"}
         return not any(self.cleaned_data[name] for name in others)
 

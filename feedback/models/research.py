@@ -38,7 +38,7 @@ class Contributor(Volunteer):
 
 
 class Token(models.Model):
-    """Only a digest is kept, so a copy of the database opens nothing."""
+    """A volunteer's key to the API. Only a digest is kept, so a stolen database opens nothing."""
 
     volunteer = models.OneToOneField(Volunteer, models.CASCADE, related_name="token")
     digest = models.CharField(max_length=64, unique=True)

@@ -110,14 +110,14 @@ def make_check_items(reviews: QuerySet[Review]) -> int:
 def set_trusted(
     volunteers: QuerySet[Volunteer], trusted: bool, projects: Collection[int] | None = None
 ) -> int:
-    """Decide for these projects, or else for the whole site."""
+    """Trust or distrust these volunteers in some projects, or else on the whole site."""
     return _set(volunteers, projects, trusted=trusted)
 
 
 def set_excluded(
     volunteers: QuerySet[Volunteer], excluded: bool, projects: Collection[int] | None = None
 ) -> int:
-    """Like `set_trusted`. Their work is kept but stops counting, and they can do no more."""
+    """Exclude or readmit volunteers. An excluded one's work is kept, but stops counting."""
     return _set(volunteers, projects, excluded=excluded)
 
 

@@ -40,7 +40,7 @@ def recount(project: Project) -> None:
 
 
 def _in(project: Project) -> Q:
-    """Begins from the few flags, and not from the project's many sentences."""
+    """Select a project's flags. It begins from the few flags, not from the many sentences."""
     return Q(Exists(project.sentences.filter(pk=OuterRef("sentence"))))
 
 

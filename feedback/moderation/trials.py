@@ -19,7 +19,7 @@ MEMORY = 5  # steps either way, so that no old record outweighs what they do now
 
 
 def outcome(project_id: int, volunteer_id: int) -> str:
-    """What their record says now. Suggestions are no part of it, since none can be checked."""
+    """Judge a stranger by their reviews. Suggestions cannot be checked, so play no part."""
     reviews = Review.objects.filter(project=project_id, volunteer=volunteer_id)
     checks = reviews.filter(kind=Review.Kind.DAMAGED, passed__isnull=False).order_by("pk")
     agreed = Q(decision=Review.Decision.ACCEPTED) | Q(kind=Review.Kind.ORDINARY, passed=True)

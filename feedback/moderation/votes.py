@@ -23,7 +23,7 @@ def by_author(project: Project, author: Volunteer) -> QuerySet[Review]:
 
 
 def ballot(project: Project, voter: Volunteer, passed: Collection[int] = ()) -> list[Review]:
-    """What they have neither voted on nor `passed` over.
+    """Choose corrections for a voter, of those neither voted on nor `passed` over.
 
     What the model has from one author alone comes first. Then come sentences that the voter has
     had, as those cost them none, and then the newest.
@@ -58,7 +58,7 @@ def shown_to(viewer: Volunteer, ids: list[int]) -> list[Review]:
 
 
 def can_vote(voter: Volunteer, review: Review) -> bool:
-    """Only on someone else's correction that counts, and whose source they have been shown."""
+    """Say whether it is someone else's correction that counts, of a source shown to the voter."""
     votable = selection.usable(review.project).exclude(volunteer=voter)
     shown = votable.filter(~exposure.is_new_to(voter.pk), pk=review.pk)
     return not standing.of(review.project_id, voter.pk).excluded and shown.exists()

@@ -79,7 +79,7 @@ class Reviews:
 
     @cached_property
     def _columns(self) -> dict[str, Floats]:
-        """Straight from the cursor, since Django's own rows take longer than all the statistics."""
+        """Read the columns from the cursor, since Django's rows take longer than the statistics."""
         columns: dict[str, Any] = _COLUMNS | {scale: scale for scale in self.scales}
         for step in steps.protocol(self.project):
             seconds = Coalesce(f"{step.name}_active_seconds", f"{step.name}_seconds")

@@ -68,7 +68,7 @@ def _growth(reviews: Reviews) -> Figure:
 
 
 def _by_volunteer(reviews: Reviews, values: Floats) -> list[tuple[str, Floats]]:
-    """The busiest first."""
+    """Group a column's values under the volunteers' pseudonyms, with the busiest first."""
     order = np.argsort(reviews["volunteer"], kind="stable")
     ids, starts = np.unique(reviews["volunteer"][order], return_index=True)
     names = map(pseudonyms(reviews.project.pk), ids.astype(int).tolist())

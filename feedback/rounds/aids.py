@@ -43,7 +43,7 @@ def neighbours(review: Review) -> Neighbours:
 
 
 def similar(review: Review) -> list[Review]:
-    """Never of the same sentence, however it is punctuated: a second reference is independent."""
+    """Find corrections of like sentences. The same one is left out, so that references differ."""
     source = review.sentence.text
     newest = training_data.reviews(review.project).order_by("-finished_at")
     rows = newest.values_list("sentence__text", "pk")[:SEARCHED]

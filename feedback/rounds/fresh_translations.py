@@ -20,7 +20,7 @@ ONE_IN, FEWEST, MOST = 20, MINIMUM + 2, 50  # corrections, and the bounds on how
 
 
 def is_due(author: Standing, round: Round, previous: Review) -> bool:
-    """Never after a skip, so that skipping one brings an ordinary sentence."""
+    """Say whether to ask for one now. After a skip, the next sentence is always ordinary."""
     its_turn = round.corrected % EVERY == 1 and previous.step == Review.Step.DONE
     wanted = its_turn and author.has_standing and _has_use_for_them(round.project)
     return wanted and _is_short(round.project)

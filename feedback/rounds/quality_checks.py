@@ -41,7 +41,7 @@ def _comment(review: Review, text: str) -> str | None:
 
 
 def _leftovers(review: Review, text: str) -> str | None:
-    """A capital marks a name, unless the word is first in the sentence and the system's unknown."""
+    """Ask about source words that remain. A capital marks a name, bar an unknown first word."""
     pieces = review.shown.pieces()
     unknown = {word.lower() for piece, covered in pieces if covered for word in WORD.findall(piece)}
     kept = {word.lower() for word in _plain_words(text)}
@@ -60,7 +60,7 @@ def _leftovers(review: Review, text: str) -> str | None:
 
 
 def _plain_words(text: str) -> list[str]:
-    """Leaves out addresses, codes and abbreviations, which are the same in any language."""
+    """List the words, less addresses, codes and abbreviations, which no language changes."""
     chunks = (regex.sub(r"^\p{P}+|\p{P}+$", "", chunk) for chunk in text.split())
     return [word for word in chunks if regex.fullmatch(r"\p{L}[\p{Ll}\p{Lo}\p{M}’'-]+", word)]
 
@@ -77,7 +77,7 @@ def _numbers(review: Review, text: str) -> str | None:
 
 
 def _numbers_in(text: str) -> dict[str, str]:
-    """By their digits alone, since languages differ in separators and in numerals."""
+    """Key a text's numbers by their digits, since separators and numerals vary by language."""
     return {
         "".join(str(unicodedata.decimal(sign, "")) for sign in number) or "0": number
         for number in _NUMBER.findall(text)
@@ -85,7 +85,7 @@ def _numbers_in(text: str) -> dict[str, str]:
 
 
 def _length(review: Review, text: str) -> str | None:
-    """The machine's output is the second yardstick, for scripts that differ in density."""
+    """Ask about a length far from both the source's and the output's, as scripts differ."""
     lengths = len(review.sentence.text), len(review.output)
     if len(text) * LENGTH_FACTOR + LENGTH_SLACK < min(lengths):
         return _("This is much shorter than the original. Is all of it there?")

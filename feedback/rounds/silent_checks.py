@@ -27,7 +27,7 @@ COPIED = 95  # percent alike, at which a correction may have been fetched from t
 
 
 def is_due(author: Standing, previous: Review) -> bool:
-    """Every other sentence is a check until they have standing."""
+    """Say whether to check a stranger now. Until they have standing, it is every other time."""
     if author.vouched_for or previous.kind == Review.Kind.DAMAGED:
         return False
     return not author.has_standing or random.random() < LATER_SHARE
@@ -116,7 +116,7 @@ def _around(review: Review, pk: int) -> list[Translation]:
 
 
 def _nearby(review: Review) -> list[str]:
-    """These are on the same subject, so that knowing the subject is not enough."""
+    """List translations of nearby sentences, so that knowing the subject is not enough."""
     return [each.text for each in _around(review, review.translation_id)]
 
 

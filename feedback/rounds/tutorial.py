@@ -25,7 +25,7 @@ class Exercise(NamedTuple):
     unknown: str = ""
 
     def as_review(self) -> Review:
-        """Never saved."""
+        """Make a review of this exercise, which is never saved."""
         start = self.output.find(self.unknown)
         spans = [[start, start + len(self.unknown)]] if self.unknown else []
         translation = Translation(text=self.output, unknown=spans)

@@ -53,7 +53,7 @@ UNMEASURED = Measured()
 
 @transaction.atomic
 def start(project: Project, volunteer: Volunteer, size: int) -> Round | None:
-    """The volunteer's unfinished round, or a new one, or None if no sentence is left for them."""
+    """Resume the volunteer's round, or begin one. Returns None if no sentence is left."""
     _admit(project.pk, volunteer.pk)
     rounds = project.rounds.filter(volunteer=volunteer)
     if round := rounds.filter(finished_at=None).first():
@@ -73,7 +73,7 @@ def find(volunteer_id: int, round_id: int) -> Round | None:
 
 
 def current_review(round: Round) -> Review | None:
-    """The review that is due. One that a curator has taken out of the pool gives way to another."""
+    """Return the review that is due, first replacing one that has left the pool."""
     review = _with_texts().filter(round=round, finished_at=None).first()
     if review is None or not _is_taken_out(review):
         return review
@@ -82,14 +82,14 @@ def current_review(round: Round) -> Review | None:
 
 
 def _is_taken_out(review: Review) -> bool:
-    """A correction that is being written is worth having even if the output has been withdrawn."""
+    """Say whether to abandon a review. A correction is worth having even of withdrawn output."""
     if not steps.due(review).judges_output:
         return review.sentence.status != Sentence.Status.ACTIVE
     return not review.translation.in_pool
 
 
 def as_shown(review: Review) -> Translation:
-    """What to put on the page. Systems must look alike, and not all tell their unknown words."""
+    """Return the output for the page. Unknown words are marked only if all systems tell them."""
     shown = review.shown
     outside = Q(kind__in=system_kinds(marks_unknown_words=False))
     if shown.unknown and System.objects.filter(outside, project=review.project_id).exists():
@@ -185,7 +185,7 @@ def _fill_in(review: Review, step: StepType, value: int | str, measured: Measure
 
 @transaction.atomic
 def skip(round: Round, review_id: int) -> None:
-    """Put another sentence in its place. Any ratings that were given stand."""
+    """End a review and put another sentence in its place. Any ratings that were given stand."""
     author = _admit(round.project_id, round.volunteer_id)
     _give_up(author, _locked(round, review_id), Step.SKIPPED)
 

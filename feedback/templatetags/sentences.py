@@ -12,7 +12,7 @@ _MARKUP = {"kept": "{}{}", "removed": "{}<del>{}</del>", "added": "{}<ins>{}</in
 
 @register.filter
 def attributes(language: Language) -> str:
-    """For an element with text in this language, which no browser should offer to translate."""
+    """Write the HTML attributes for text in this language, which browsers must not translate."""
     return format_html('lang="{}" dir="{}" translate="no"', language.tag, language.direction)
 
 
@@ -23,13 +23,13 @@ def changed_from(new: str, old: str) -> str:
 
 @register.filter
 def with_additions(new: str, old: str) -> str:
-    """The new text alone."""
+    """Show the new text, with what it adds to the old one marked."""
     return _marked([piece for piece in difference(old, new) if piece[0] != "removed"])
 
 
 @register.filter
 def with_losses(old: str, new: str) -> str:
-    """The old text alone."""
+    """Show the old text, with what the new one drops marked."""
     pieces = (piece for piece in difference(new, old) if piece[0] != "removed")
     return _marked([("removed" if kind == "added" else kind, text) for kind, text in pieces])
 

@@ -75,7 +75,7 @@ def round_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _to_login(request: HttpRequest) -> HttpResponse:
-    """A browser without JavaScript keeps no draft, so its correction waits in the session."""
+    """Redirect to the log-in, keeping any correction in the session, as a browser may not."""
     form = CORRECTION.form(request.POST)
     if request.POST.get("step") == CORRECTION.name and form.is_valid():
         request.session[_RESCUED] = [form.cleaned_data["review"], form.cleaned_data["answer"]]

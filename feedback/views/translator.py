@@ -31,7 +31,7 @@ _REFUSALS = {
 
 
 def _refused(form: forms.Form, error: Exception) -> HTTPStatus:
-    """The form comes back with the reason, and with all that was typed."""
+    """Show the form again, with the reason for refusing it and all that was typed."""
     form.add_error(None, str(error))
     return next(status for kind, status in _REFUSALS.items() if isinstance(error, kind))
 

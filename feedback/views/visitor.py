@@ -8,7 +8,7 @@ from feedback.models import Volunteer
 
 
 def volunteer(request: HttpRequest) -> Volunteer:
-    """For views that require a login."""
+    """Return who is logged in, in a view that requires a login."""
     return cast(Volunteer, request.user)
 
 
