@@ -43,7 +43,7 @@ def usable(project: Project, unless: Mapping[str, Q] | None = None) -> QuerySet[
 
 def left_out(project: Project, unless: Mapping[str, Q] | None = None) -> dict[str, int]:
     """How many corrections are not usable, by the first reason that applies."""
-    return _by_reason(_corrected(project), {**_REVIEW_REASONS, **(unless or {})})
+    return count_by_reason(_corrected(project), {**_REVIEW_REASONS, **(unless or {})})
 
 
 def imported(project: Project) -> QuerySet[Reference]:
@@ -61,7 +61,7 @@ def suggested(project: Project, unless: Mapping[str, Q] | None = None) -> QueryS
 
 
 def suggestions_left_out(project: Project, unless: Mapping[str, Q]) -> dict[str, int]:
-    return _by_reason(_suggestions(project), {**_SUGGESTION_REASONS, **unless})
+    return count_by_reason(_suggestions(project), {**_SUGGESTION_REASONS, **unless})
 
 
 def trusted_for(project: Project, sources: Sequence[str]) -> dict[str, str]:
@@ -97,7 +97,8 @@ def _without(rows: QuerySet[Any], reasons: Mapping[str, Q]) -> QuerySet[Any]:
     return rows.filter(*(~applies for applies in reasons.values()))
 
 
-def _by_reason(rows: QuerySet[Any], reasons: Mapping[str, Q]) -> dict[str, int]:
+def count_by_reason(rows: QuerySet[Any], reasons: Mapping[str, Q]) -> dict[str, int]:
+    """Count the rows by the first of the reasons that applies to each."""
     reason = Case(*(When(applies, then=Value(text)) for text, applies in reasons.items()))
     counts = dict(rows.annotate(reason=reason).values_list("reason").annotate(Count("pk")))
     return {text: counts[text] for text in reasons if text in counts}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, When
 
 from feedback import standing, steps
 from feedback.corrections import selection
@@ -114,9 +114,7 @@ class Judgements(Bundle):
         if reader:  # its marks would tell them the system, or that it is a check
             reviews = reviews.exclude(volunteer=reader, finished_at=None)
         if filters := options.filters():
-            why = Case(*(When(applies, then=Value(text)) for text, applies in filters.items()))
-            counts = dict(reviews.values_list(why).annotate(Count("pk")))
-            self.left_out.update({text: counts[text] for text in filters if text in counts})
+            self.left_out.update(selection.count_by_reason(reviews, filters))
             reviews = reviews.filter(*(~applies for applies in filters.values()))
         self.licences.update(dict(reviews.values_list("volunteer__licence").annotate(Count("pk"))))
         self.reasons: Counter[str] = Counter()

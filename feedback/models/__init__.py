@@ -4,26 +4,3 @@ from feedback.models.people import Invitation, Participant, Volunteer
 from feedback.models.research import Contributor, Measurement, Membership, Token
 from feedback.models.reviews import HAS_CORRECTION, CheckItem, Exposure, Flag, Review, Round
 from feedback.models.suggestions import Suggestion
-
-__all__ = [
-    "HAS_CORRECTION",
-    "Bucket",
-    "Change",
-    "CheckItem",
-    "Comment",
-    "Contributor",
-    "Effect",
-    "Exposure",
-    "Flag",
-    "Invitation",
-    "Measurement",
-    "Membership",
-    "Participant",
-    "Review",
-    "Round",
-    "Score",
-    "Suggestion",
-    "Token",
-    "Volunteer",
-    "Vote",
-]

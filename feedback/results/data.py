@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import connection
-from django.db.models import Case, Count, Exists, FloatField, OuterRef, Value, When
+from django.db.models import Case, Exists, FloatField, OuterRef, Value, When
 from django.db.models.functions import Coalesce
 
 from feedback import steps
+from feedback.corrections import selection
 from feedback.models import Review
 from feedback.results import significance
 from translation.analysis.summaries import means_by
@@ -59,10 +60,8 @@ def offer(project: Project) -> Offer:
 def left_out(project: Project) -> list[tuple[int, str]]:
     """Count the finished reviews whose ratings do not count, by the reason."""
     rated = project.reviews.exclude(finished_at=None).filter(steps.RATED)
-    counts = dict(rated.values_list(significance.WHY_LEFT_OUT).annotate(Count("pk")))
-    return [
-        (counts[name], why.wording) for name, why in significance.LEFT_OUT.items() if name in counts
-    ]
+    reasons = {why.wording: why.applies for why in significance.LEFT_OUT.values()}
+    return [(count, why) for why, count in selection.count_by_reason(rated, reasons).items()]
 
 
 class Reviews:
