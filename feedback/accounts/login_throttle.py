@@ -16,6 +16,8 @@ from feedback.models import Volunteer
 from feedback.models.names import fold
 from feedback.throttling import rate_limits
 
+GUESSES = rate_limits.Limit("guesses", 5, timedelta(minutes=15))
+STRANGERS_GUESSES = rate_limits.Limit("strangers' guesses", 100, timedelta(hours=1))
 COOKIE, COOKIE_AGE = "known", timedelta(days=365)
 
 logger = logging.getLogger("feedback.guessing")  # operators' filters go by this name
@@ -29,8 +31,8 @@ def attempt(
     if knows_browser(request, name):
         origin, shared = f"a browser of {account}", []
     else:
-        origin, shared = address, [(rate_limits.STRANGERS_GUESSES, account)]
-    charges = [(rate_limits.GUESSES, f"{origin} at {account}"), *shared]
+        origin, shared = address, [(STRANGERS_GUESSES, account)]
+    charges = [(GUESSES, f"{origin} at {account}"), *shared]
     try:
         rate_limits.LOG_IN.spend(origin)
         for limit, who in charges:

@@ -83,9 +83,7 @@ class Limit:
 SIGN_UP = Limit("sign-up", 500, timedelta(hours=1))
 LOG_IN = Limit("log-in", 500, timedelta(hours=1))
 RESET = Limit("reset", 200, timedelta(hours=1))
-# The tight ones are for an account.
-GUESSES = Limit("guesses", 5, timedelta(minutes=15))
-STRANGERS_GUESSES = Limit("strangers' guesses", 100, timedelta(hours=1))
+# The tight ones are for an account. Those on wrong passwords are in accounts/login_throttle.py.
 RESET_MAIL = Limit("reset mail", 3, timedelta(hours=1))
 CONFIRM_PASSWORD = Limit("confirm password", 5, timedelta(minutes=5))
 COMMENT = Limit("comment", 20, timedelta(hours=1))

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from feedback.accounts import password_hashing, personal_data
+from feedback.accounts import login_throttle, password_hashing, personal_data
 from feedback.models.limits import Bucket
 from feedback.throttling import rate_limits
 from tests.site.factories import PASSWORD, make_volunteer
@@ -81,7 +81,7 @@ def test_guesses_from_many_addresses_are_stopped_and_the_owner_still_gets_in(
     volunteer, rf, monkeypatch
 ):
     monkeypatch.setattr(
-        rate_limits, "STRANGERS_GUESSES", rate_limits.Limit("all", 8, timedelta(hours=1))
+        login_throttle, "STRANGERS_GUESSES", rate_limits.Limit("all", 8, timedelta(hours=1))
     )
     own, other = Client(), Client()
     make_volunteer("volunteer2")
