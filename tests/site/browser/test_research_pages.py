@@ -13,13 +13,6 @@ CUT_OFF = """[...document.querySelectorAll(".scrolls")]
   .filter(each => each.scrollWidth > each.clientWidth).map(each => each.closest("section").id)"""
 
 
-@pytest.fixture
-def visit(page, live_server, admin_client):
-    session = admin_client.cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
-    return lambda address: page.goto(live_server.url + address)
-
-
 @pytest.mark.usefixtures("study")
 def test_no_table_of_results_is_cut_off_on_a_laptop(page, visit, project):
     project.systems.filter(name="rival").update(name="Online-B, as submitted in 2024")
