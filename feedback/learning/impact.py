@@ -25,6 +25,7 @@ from translation.engine.recipe_names import LAYER
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Job, ModelVersion, Project, Sentence
+from translation.projects import curation
 from translation.systems.translator import Translator
 from translation.training import held_out
 from translation.training.training_set import CAUTIOUS, Correction, CorrectionId, synthetic_of
@@ -84,9 +85,8 @@ def trace_wanted(run: Run, usable: Sequence[Correction]) -> str:
     finally:  # a failure is not repeated until there is a new version
         with transaction.atomic():
             effect.changes.all().delete()
-            if waiting.filter(pk=effect.pk).update(
-                wanted=False, version=serving, traced_at=timezone.now()
-            ):
+            row = waiting.filter(pk=effect.pk)
+            if row.update(wanted=False, version=serving, traced_at=timezone.now()):
                 Change.objects.bulk_create(changes)
             if waiting.exists():
                 lifecycle.request(run.system, Job.Kind.EFFECT)
@@ -120,16 +120,13 @@ def _model_of(
     """The serving model as it would be with only these corrections."""
     split = held_out.Split(run.system, usable)
     recipe = serving.recipe or CAUTIOUS
-    training_set = split.training_set(
-        recipe, lambda correction: correction.id in ids, synthetic_of(serving)
-    )
+    training_set = split.training_set(recipe, lambda each: each.id in ids, synthetic_of(serving))
     if recipe == LAYER:
         training_set = training_set.with_drafts(run.system)
     if not (training_set.corrections or training_set.synthetic):
         yield serving.origin.path
         return
-    with registry.new_folder(run.system) as folder:
-        training_set.learn(serving.origin, folder, weights_from=serving.path)
+    with training_set.learn(serving.origin, weights_from=serving.path) as folder:
         yield folder
         shutil.rmtree(folder)
 
@@ -138,7 +135,7 @@ def _related(effect: Effect, own: Sequence[Correction]) -> list[Sentence]:
     """Other sentences that share rare words with theirs, from the far end of the pool."""
     sources = {correction.example.source for correction in own}
     taught = set().union(*map(words, sources))
-    pool = effect.system.project.sentences.filter(status=Sentence.Status.ACTIVE, held_out=False)
+    pool = curation.for_volunteers(effect.system.project)
     if effect.system.backend.keeps_raw_output:  # which is not asked for anything more
         pool = pool.filter(Exists(effect.system.translations.filter(sentence=OuterRef("pk"))))
     shared = {

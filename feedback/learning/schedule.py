@@ -26,8 +26,8 @@ class Status:
 def schedule_retraining() -> None:
     for system in registry.systems_with_a_model().select_related("project"):
         last = _last_retraining(system)
-        due = not _active(last) and _corrections_wanted(system.project, last) == 0
-        if due and system.learns():
+        idle = last is None or last.state not in Job.ACTIVE
+        if idle and _corrections_wanted(system.project, last) == 0 and system.learns():
             lifecycle.request(system, Job.Kind.RETRAIN)
 
 
@@ -61,10 +61,6 @@ def status(project: Project) -> Status | None:
 
 def _last_retraining(system: System) -> Job | None:
     return system.jobs.filter(kind=Job.Kind.RETRAIN).order_by("pk").last()
-
-
-def _active(job: Job | None) -> bool:
-    return job is not None and job.state in Job.ACTIVE
 
 
 def _corrections_wanted(project: Project, last: Job | None) -> int:

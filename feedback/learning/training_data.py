@@ -12,8 +12,8 @@ from feedback.corrections import selection
 from feedback.corrections.reputation import ORDINARY, counted_votes, reputations
 from feedback.learning import planted_words
 from feedback.models import Review, Suggestion, Volunteer
+from translation.db.bulk import batched
 from translation.engine.examples import VOUCHING, Example
-from translation.imports.importer import BATCH
 from translation.models import Project, Reference
 from translation.training.training_set import Correction, CorrectionId
 
@@ -67,21 +67,19 @@ def _weighed(project: Project) -> list[Correction]:
         facts = bool(row.is_trusted), row.made_from, row.maker, row.volunteer, row.finished_at
         found.append(Correction(pk, example, *facts, bool(row.afresh)))
     brought = selection.imported(project).order_by("pk")
-    return found + [
-        Correction(f"imported {pk}", Example(source, target, ORDINARY, document, VOUCHING))
-        for pk, source, target, document in brought.values_list(
-            "pk", "sentence__text", "text", "sentence__document"
-        )
-    ]
+    rows = brought.values_list("pk", "sentence__text", "text", "sentence__document")
+    for number, source, target, document in rows:
+        example = Example(source, target, ORDINARY, document, VOUCHING)
+        found.append(Correction(_id("imported", number), example))
+    return found
 
 
 def deleted(ids: set[CorrectionId]) -> set[CorrectionId]:
     """Pick out the corrections that no longer exist from those that are merely withdrawn."""
     gone = set(ids)
     for table, model in ("", Review), ("suggestion", Suggestion), ("imported", Reference):
-        pks = list(in_table(table, ids))
-        for start in range(0, len(pks), BATCH):
-            kept = model._default_manager.filter(pk__in=pks[start : start + BATCH])
+        for batch in batched(in_table(table, ids)):
+            kept = model._default_manager.filter(pk__in=batch)
             gone -= {_id(table, pk) for pk in kept.values_list("pk", flat=True)}
     return gone
 

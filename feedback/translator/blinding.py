@@ -10,8 +10,8 @@ from feedback.assignment import exposure
 from feedback.models import Review, Volunteer
 from feedback.rounds import workflow
 from feedback.translator.documents import Paragraph
+from translation.db.bulk import batched
 from translation.engine.examples import wording
-from translation.imports.importer import BATCH
 from translation.models import Project, Sentence
 from translation.projects import curation
 
@@ -31,14 +31,10 @@ def passages(paragraphs: Iterable[Paragraph]) -> set[str]:
 
 def record(volunteer: Volunteer, lang: str, texts: Collection[str]) -> list[Sentence]:
     """Note the projects' sentences among these as seen, and return them. Nothing else is stored."""
-    digests = [curation.digest(text) for text in texts]
+    batches = batched(map(curation.digest, texts))
     projects = list(Project.objects.filter(source_code=lang).values_list("pk", flat=True))
     sentences = Sentence.objects.filter(project__in=projects)
-    found = [
-        sentence
-        for start in range(0, len(digests), BATCH)
-        for sentence in sentences.filter(digest__in=digests[start : start + BATCH])
-    ]
+    found = [sentence for batch in batches for sentence in sentences.filter(digest__in=batch)]
     exposure.record(volunteer.pk, found)
     return found
 

@@ -71,9 +71,8 @@ def translate(
         for source, text in _trusted(open_to, due).items():
             done[source] = Piece(source, text, [], Origin.CORRECTION)
     finally:
-        translation_quota.refund(
-            volunteer, sum(len(s) for s in done if done[s].origin == Gap.UNFINISHED)
-        )
+        unfinished = (each for each in done if done[each].origin == Gap.UNFINISHED)
+        translation_quota.refund(volunteer, sum(map(len, unfinished)))
     pieces = list(done.values())
     blinding.record(volunteer, lang, _examples_behind(pieces, version))
     translated = [[done[each] for each in paragraph] for paragraph in paragraphs]

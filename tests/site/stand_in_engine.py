@@ -84,7 +84,8 @@ class FakeEngine:
 
         return SimpleNamespace(translate=translate, draft=translate, look_up=lambda w: [w.upper()])
 
-    def adapt(self, baseline, examples, out, *, progress, **options):
+    def adapt(self, baseline, examples, out, *, progress=None, **options):
+        options.setdefault("weights_from", None)
         self.while_adapting()
         self.folder(out)
         self.tables[out.name] = self.next_table

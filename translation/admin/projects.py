@@ -69,7 +69,7 @@ def next_step(project: Project) -> str:
         step = reverse("home"), "Send volunteers to the site"
     elif not (can_translate or training.exists()):
         step = _importing(project, Upload.Role.BASELINE), "Import a corpus to train a baseline on"
-    elif not project.sentences.filter(status=Sentence.Status.ACTIVE, held_out=False).exists():
+    elif not curation.for_volunteers(project).exists():
         step = _importing(project), "Import sentences for volunteers"
     else:
         job_list = reverse("admin:translation_job_changelist")

@@ -5,9 +5,8 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.shortcuts import redirect
 
-from translation.admin.base import count, link, reporting_mistakes
+from translation.admin.base import count, link
 from translation.admin.changelist import ProjectAdminBase
 from translation.jobs import lifecycle
 from translation.models import Job, System
@@ -43,11 +42,6 @@ class SystemAdminBase(ProjectAdminBase):
     def render_delete_form(self, request: HttpRequest, context: Any) -> Any:
         context["seen"] = imported.seen(context["object"]).count()
         return super().render_delete_form(request, context)
-
-    def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> Any:
-        with reporting_mistakes(request):
-            return super().delete_view(request, object_id, *args, **options)
-        return redirect(request.path)
 
     def delete_model(self, request: HttpRequest, obj: System) -> None:
         obj.backend.delete()
@@ -113,9 +107,8 @@ class SystemAdminBase(ProjectAdminBase):
     def retrain(self, request: HttpRequest, systems: QuerySet[System]) -> None:
         for system in systems:
             if system.learns() and registry.current(system):
-                messages.info(
-                    request, link(lifecycle.request(system, Job.Kind.RETRAIN), "{} is queued.")
-                )
+                job = lifecycle.request(system, Job.Kind.RETRAIN)
+                messages.info(request, link(job, "{} is queued."))
             else:
                 messages.error(request, f"{system} has no model, or is not to learn.")
 
@@ -125,6 +118,5 @@ class SystemAdminBase(ProjectAdminBase):
             refused, _ = system.drafts.exclude(refusal="").delete()
             system.backend.saved(())
             lifecycle.request(system, Job.Kind.TRANSLATE)
-            messages.info(
-                request, f"{system} will be asked again for {count(refused, 'sentence')}."
-            )
+            sentences = count(refused, "sentence")
+            messages.info(request, f"{system} will be asked again for {sentences}.")

@@ -1,12 +1,19 @@
-"""Inserts many rows without making a model object of each, which takes most of the time."""
+"""Works on many rows at once: in batches that fit a query, and without making model objects."""
 
-from collections.abc import Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from django.db import connection, models
 
 _PARAMETERS = 999  # in one query, on old SQLite
+T = TypeVar("T")
+
+
+def batched(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
+    """Split items into lists, by default of as many as fit one query beside its other values."""
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def insert(
@@ -24,8 +31,7 @@ def insert(
     places = f"({', '.join(['%s'] * (len(names) + len(rest)))})"
     size, inserted = _PARAMETERS // (len(names) + len(rest)), 0
     with connection.cursor() as cursor:
-        for start in range(0, len(rows), size):
-            some = rows[start : start + size]
+        for some in batched(rows, size):
             cursor.execute(
                 f"INSERT INTO {quote(model._meta.db_table)} ({columns}) "
                 f"VALUES {', '.join([places] * len(some))} ON CONFLICT DO NOTHING",

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+from django.db.models import Count, Max, OuterRef
 
 from translation.analysis import feature_decay, keyness
 from translation.engine.text.escaping import unescape
@@ -31,23 +31,17 @@ def _baseline(project: Project) -> ModelVersion | None:
 
 
 def _open(version: ModelVersion) -> "Baseline":
-    from translation.engine.adaptation.adapt import (
-        open_baseline,  # loads Numba, which only workers need
-    )
+    from translation.engine.adaptation.adapt import open_baseline  # only workers load Numba
 
     return open_baseline(version.path)
-
-
-def _active(project: Project) -> QuerySet[Sentence]:
-    return project.sentences.filter(status=Sentence.Status.ACTIVE, held_out=False).order_by("pk")
 
 
 def put_in_order(run: Run, corrections: Sequence[Correction]) -> str:
     project, chosen = run.project, []
     if project.order == Project.Order.LEARNING and (version := _baseline(project)):
         baseline = _open(version)
-        seen = Translation.objects.filter(sentence=OuterRef("pk"), seen=True)
-        rows = list(_active(project).filter(~Exists(seen)).values_list("pk", "text")[:CANDIDATES])
+        unseen = curation.for_volunteers(project).filter(~curation.SEEN).order_by("pk")
+        rows = list(unseen.values_list("pk", "text")[:CANDIDATES])
         tokens = baseline.sides[0].tokens
         pool = [tokens(text) for _, text in rows]
         known = feature_decay.count_known(baseline.table.bitext.source, pool)
@@ -75,15 +69,14 @@ def basis(project: Project) -> str | None:
 
 def compare(project: Project) -> None:
     now, version = basis(project), _baseline(project)
-    if (
-        not version
-        or not now
-        or CorpusComparison.objects.filter(project=project, basis=now).exists()
-    ):
+    stored = CorpusComparison.objects.filter(project=project)
+    if not (version and now) or stored.filter(basis=now).exists():
         return
     baseline = _open(version)
     side, theirs = baseline.sides[0], baseline.table.bitext.source
-    texts = _active(project).values_list("text", flat=True)[:COMPARED]
+    texts = (
+        curation.for_volunteers(project).order_by("pk").values_list("text", flat=True)[:COMPARED]
+    )
     written = Counter(word for text in texts.iterator() for word in side.words(text))
     units = {word: side.units(word) for word in written if any(map(str.isalpha, word))}
     own: Counter[str] = Counter()
@@ -95,19 +88,14 @@ def compare(project: Project) -> None:
     unknown = sum(written[word] for word, parts in units.items() if not known.issuperset(parts))
     findings: dict[str, Any] = {
         "sizes": [
-            [name, sentences, words.total(), len(words)]
-            for name, sentences, words in (
-                ("This project", texts.count(), own),
-                ("The baseline", len(theirs), other),
-            )
+            ["This project", texts.count(), own.total(), len(own)],
+            ["The baseline", len(theirs), other.total(), len(other)],
         ],
         "unknown": unknown / max(1, sum(written[word] for word in units)),
         "own": keyness.keywords(own, other, KEYWORDS),
         "other": keyness.keywords(other, own, KEYWORDS),
     }
-    CorpusComparison.objects.update_or_create(
-        project=project, defaults={"basis": now, "findings": findings}
-    )
+    stored.update_or_create(project=project, defaults={"basis": now, "findings": findings})
 
 
 def _words(tokens: Iterable[str]) -> Iterator[str]:

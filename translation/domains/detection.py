@@ -17,7 +17,7 @@ from translation.engine.classifier.profile import Choice, Profile, choose, learn
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Domain, Job, ModelVersion, Project, Sentence, System
-from translation.projects import baselines
+from translation.projects import baselines, curation
 from translation.training.training_set import Correction
 
 SAMPLE, RUNS = 20_000, 200  # sentences, taken in this many runs from all over the project
@@ -32,10 +32,9 @@ def schedule() -> None:
     rested = Q(domain__rests_until=None) | Q(domain__rests_until__lte=timezone.now())
     own = {"system": OuterRef("pk")}
     sentences = Sentence.objects.filter(project=OuterRef("project"), status=Sentence.Status.ACTIVE)
+    versions = ModelVersion.objects.filter(**own, current_since__isnull=False)
     state = {
-        "version": _last(
-            ModelVersion.objects.filter(**own, current_since__isnull=False), "current_since"
-        ),
+        "version": _last(versions, "current_since"),
         "sentence": _last(sentences),
         # Any change to which sentences or corrections count asks for an update.
         "change": _last(Job.objects.filter(**own, kind__in=[Job.Kind.UPDATE, Job.Kind.RETRAIN])),
@@ -72,7 +71,7 @@ def describe(run: Run, corrections: Sequence[Correction]) -> str:
 
 def _own_text(project: Project, corrections: Sequence[Correction]) -> list[str]:
     """Its sentences, and what people have suggested translations for."""
-    rows = project.sentences.filter(status=Sentence.Status.ACTIVE, held_out=False).order_by("pk")
+    rows = curation.for_volunteers(project).order_by("pk")
     ids, texts = list(rows.values_list("pk", flat=True)), rows.values_list("text", flat=True)
     if len(ids) <= SAMPLE:
         sample = list(texts)

@@ -24,16 +24,8 @@ from translation.training.training_set import Correction
 from translation.versions import registry
 
 MOST_TESTED, COMMONEST = 3_000, 10
-_SCORES = (
-    *("baseline_bleu", "bleu", "test_sentences", "test_words"),
-    *("baseline_untranslated", "untranslated"),
-)
-_UNMEASURED: dict[str, Any] = {
-    **dict.fromkeys(_SCORES),
-    "signature": "",
-    "commonest_untranslated": [],
-    "note": "",
-}
+_SCORES = "baseline_bleu", "bleu", "test_words", "baseline_untranslated", "untranslated"
+_UNMEASURED = {**dict.fromkeys(_SCORES), "signature": "", "commonest_untranslated": [], "note": ""}
 FIGURES = {
     "bleu": "BLEU",
     "baseline_bleu": "Baseline’s BLEU",
@@ -84,24 +76,21 @@ def measure(run: Run, corrections: Sequence[Correction]) -> str:
     row = Domain.objects.filter(system=run.system)
     if row.filter(measured_from=digest).exists():
         return "The report is up to date."
-    figures = _sizes(version) | _scores(run, version, dict(tested))
-    run.log("Measured.")
-    row.update(**_UNMEASURED | figures, measured_at=timezone.now(), measured_from=digest)
-    return f"The report is of version {figures['model_version']}."
-
-
-def _sizes(version: ModelVersion) -> Figures:
-    return {
+    figures = _scores(run, version, dict(tested)) | {
         "model_version": version.number,
         "in_domain": version.trained_on.get("corrections", version.corrections),
         "out_of_domain": version.trained_on.get("pairs") or None,
+        "test_sentences": len(tested),
     }
+    run.log("Measured.")
+    row.update(**_UNMEASURED | figures, measured_at=timezone.now(), measured_from=digest)
+    return f"The report is of version {version.number}."
 
 
 def _scores(run: Run, version: ModelVersion, references: dict[str, list[str]]) -> Figures:
     if len(references) < held_out.MINIMUM:
         note = f"Scores take {held_out.MINIMUM} held-out sentences that the system has translated."
-        return {"test_sentences": len(references), "note": note}
+        return {"note": note}
     sources, targets = list(references), list(references.values())
     before = _translations(run, version.origin, sources)
     after = before if version == version.origin else _translations(run, version, sources)
@@ -109,7 +98,6 @@ def _scores(run: Run, version: ModelVersion, references: dict[str, list[str]]) -
         "baseline_bleu": _bleu(before, targets),
         "bleu": _bleu(after, targets),
         "signature": BLEU.signature(targets),
-        "test_sentences": len(sources),
         "test_words": sum(map(length, sources)),
     }
     if not run.system.backend.marks_unknown_words:

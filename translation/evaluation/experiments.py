@@ -55,9 +55,8 @@ def _begin(run: Run, experiment: Experiment, corrections: Sequence[Correction]) 
     with transaction.atomic():
         _drop(experiment.parts.all())  # those of a baseline that has been discarded since
         experiment.save(update_fields=["baseline", "examples"])
-        run.log(
-            f"Using {len(examples):,} of {len(corrections):,} corrections; the rest are held out."
-        )
+        used = f"{len(examples):,} of {len(corrections):,}"
+        run.log(f"Using {used} corrections; the rest are held out.")
 
 
 def _report(run: Run, experiment: Experiment) -> str:

@@ -9,7 +9,7 @@ from translation.engine.text.normalise import normalise
 from translation.errors import InputError
 from translation.jobs.lifecycle import Run
 from translation.models import ModelVersion, Sentence, System, Translation
-from translation.projects import changes
+from translation.projects import changes, curation
 from translation.systems import raw_output
 
 SIZE = 50  # sentences, and so twice as many translations to rate
@@ -17,15 +17,14 @@ MOST_TRIED = 20 * SIZE
 
 
 def prepare(run: Run) -> str:
-    second_round = run.job.second_round
+    system, second_round = run.system, run.job.second_round
     if second_round.stopped:
         raise InputError(f"{second_round} has been stopped. Start a new one.")
     if second_round.translations.exists():
         return "An earlier attempt put the sentences before volunteers."
     sides = [second_round.old, second_round.new]
-    if not run.system.backend.ready(run).trainable and any(
-        side.recipe not in {"", LAYER} for side in sides
-    ):
+    layers = all(side.recipe in {"", LAYER} for side in sides)
+    if not (system.backend.ready(run).trainable or layers):
         raise InputError("The system's decoder serves one fixed model, and this takes two.")
     pairs, tried = _differing(run, sides)
     if not pairs:
@@ -36,19 +35,17 @@ def prepare(run: Run) -> str:
         )
     run.log(f"The versions differ on {len(pairs):,} of {tried:,} sentences.")
     with transaction.atomic():
-        changes.hold(run.system.project_id)
+        changes.hold(system.project_id)
         # A curator may have retired or reworded one meanwhile.
-        unchanged = _fresh(run.system).filter(digest__in=[sentence.digest for sentence in pairs])
-        sentences = list(
-            unchanged.select_for_update(no_key=True).filter(pk__in=[s.pk for s in pairs])
-        )
-        raw = raw_output.stored(
-            run.system, (each.text for each in sentences if run.system.backend.keeps_raw_output)
-        )
+        unchanged = _fresh(system).filter(digest__in=[sentence.digest for sentence in pairs])
+        unchanged = unchanged.filter(pk__in=[sentence.pk for sentence in pairs])
+        sentences = list(unchanged.select_for_update(no_key=True))
+        texts = [sentence.text for sentence in sentences]
+        raw = raw_output.stored(system, texts) if system.backend.keeps_raw_output else {}
         Translation.objects.bulk_create(
             Translation(
-                project=run.system.project,
-                system=run.system,
+                project=system.project,
+                system=system,
                 sentence=sentence,
                 version=version,
                 **Translation.fields_of(output, raw.get(sentence.text, "")),
@@ -67,9 +64,7 @@ def prepare(run: Run) -> str:
 def _fresh(system: System) -> QuerySet[Sentence]:
     """Neither version can have learned these, and every volunteer can judge them blind."""
     taken = Translation.objects.filter(Q(seen=True) | Q(quota__gt=0), sentence=OuterRef("pk"))
-    return system.project.sentences.filter(
-        ~Exists(taken), status=Sentence.Status.ACTIVE, held_out=False
-    )
+    return curation.for_volunteers(system.project).filter(~Exists(taken))
 
 
 def _differing(run: Run, sides: list[ModelVersion]) -> tuple[dict[Sentence, list[Output]], int]:

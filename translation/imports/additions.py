@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, QuerySet
 
 from translation.db import bulk
+from translation.db.bulk import batched
 from translation.models import Addition, Project, Reference, Sentence, Translation
 from translation.systems import imported
 
@@ -15,7 +16,6 @@ REFERENCE = "sentence", "text", "digest", "output"
 OUTPUT = "sentence", "system", "text"
 ReferenceRow = tuple[int, str, str, str]
 OutputRow = tuple[int, int, str]
-_BATCH = 900  # old SQLite takes 999 parameters in a query
 
 
 def hold_references(project: Project, rows: Sequence[ReferenceRow], is_correction: bool) -> int:
@@ -53,9 +53,8 @@ def make_room(project: Project, waiting: QuerySet[Addition]) -> None:
     """Withdraw the output that these replace, just before they are added."""
     for system in project.systems.filter(pk__in=replacements(waiting).values("system")):
         ids = list(replacements(waiting).filter(system=system).values_list("sentence", flat=True))
-        for start in range(0, len(ids), _BATCH):
-            sentences = Sentence.objects.filter(pk__in=ids[start : start + _BATCH])
-            imported.withdraw(system, sentences)
+        for batch in batched(ids):
+            imported.withdraw(system, Sentence.objects.filter(pk__in=batch))
 
 
 def add(project: Project, waiting: QuerySet[Addition]) -> None:

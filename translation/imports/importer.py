@@ -2,9 +2,9 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from django.db.models import Count, Max
 
 from translation.analysis import sentence_filters
 from translation.db import bulk
+from translation.db.bulk import batched
 from translation.errors import InputError
 from translation.formats.entries import Entry, Reading
 from translation.imports import additions, staging
@@ -78,7 +79,7 @@ def import_entries(
     entries = iter(entries)
     with staging.staged(project, progress):
         work = _Import(project, role, system)
-        for number, batch in enumerate(iter(lambda: list(islice(entries, BATCH)), []), start=1):
+        for number, batch in enumerate(batched(entries, BATCH), start=1):
             work.stage(batch)
             if number % PROGRESS_EVERY == 0:
                 progress(f"Read {work.report.read:,} sentences")
@@ -211,7 +212,6 @@ def _draw_sample(project: Project) -> None:
     for pk, words, text in eligible.values_list("pk", "words", "text").iterator():
         push = heapq.heappush if len(drawn[words]) < quotas[words] else heapq.heappushpop
         push(drawn[words], (sentence_filters.lot(text, project.seed), pk))
-    ids: Iterator[int] = (pk for lots in drawn.values() for _, pk in lots)
-    while batch := list(islice(ids, BATCH)):
+    for batch in batched((pk for lots in drawn.values() for _, pk in lots), BATCH):
         with staging.writing(project):
             Sentence.objects.filter(pk__in=batch).update(status_reason="")

@@ -92,11 +92,8 @@ class System(models.Model):
 
     def clean(self) -> None:
         """The admin's form leaves the project out, so Django does not check this constraint."""
-        if (
-            System.objects.filter(project=self.project_id, name=self.name)
-            .exclude(pk=self.pk)
-            .exists()
-        ):
+        others = System.objects.filter(project=self.project_id).exclude(pk=self.pk)
+        if others.filter(name=self.name).exists():
             raise ValidationError({"name": "The project has another system of this name."})
 
     @property
@@ -110,11 +107,10 @@ class System(models.Model):
     def rivals(self) -> "models.QuerySet[System]":
         """The project's other systems that volunteers may get translations of."""
         own = {"system": models.OuterRef("pk")}
-        at_work = models.Exists(ModelVersion.objects.filter(**own)) | models.Exists(
-            self.translations.model.objects.filter(**own)
-        )
+        has_model = models.Exists(ModelVersion.objects.filter(**own))
+        has_output = models.Exists(self.translations.model.objects.filter(**own))
         others = System.objects.filter(project=self.project_id).exclude(pk=self.pk)
-        return others.filter(at_work, withdrawn=False)
+        return others.filter(has_model | has_output, withdrawn=False)
 
     def learns(self) -> bool:
         """Say whether it learns from corrections now."""

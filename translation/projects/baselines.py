@@ -112,15 +112,11 @@ def _copy_in(model: Path, destination: Path, langs: tuple[str, str]) -> Path:
 
 
 def _system(project: Project, name: str | None) -> System:
-    systems = {
-        system.name: system for system in project.systems.all() if system.backend.takes_baseline
-    }
+    systems = {each.name: each for each in project.systems.all() if each.backend.takes_baseline}
     if name is None:
         if len(systems) > 1:
-            raise InputError(
-                f"project {project.slug} has the systems {', '.join(systems)}; "
-                "name one with --system"
-            )
+            found = f"project {project.slug} has the systems {', '.join(systems)}"
+            raise InputError(f"{found}; name one with --system")
         if systems:
             return next(iter(systems.values()))
         name = curation.SYSTEM_NAME

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, ProtectedError, Q, QuerySet
 
 from translation.analysis import sentence_filters
+from translation.db.bulk import batched
 from translation.errors import InputError
 from translation.jobs import lifecycle
 from translation.models import Job, Project, Sentence, System, Translation
@@ -18,12 +19,11 @@ from translation.projects import changes
 SYSTEM_NAME = "phrase-based"
 DUPLICATE = "The project already has this sentence."
 # Why a sentence has its status.
-OVERFLAGGED, RESTORED = (
-    "Several volunteers flagged it.",
-    "Restored by a curator, despite its flags.",
-)
+OVERFLAGGED = "Several volunteers flagged it."
+RESTORED = "Restored by a curator, despite its flags."
 _REWORDED = "Reworded as sentence"
-_BATCH = 500
+SEEN = Exists(Translation.objects.filter(sentence=OuterRef("pk"), seen=True))  # of a sentence
+_REPLACED = Exists(Sentence.objects.filter(replaces=OuterRef("pk")))
 
 
 def digest(text: str) -> str:
@@ -76,6 +76,11 @@ def kept_unless_failing(project: Project) -> Iterator[None]:
         raise
 
 
+def for_volunteers(project: Project) -> QuerySet[Sentence]:
+    """Find the sentences that volunteers may get: those that are active and not held out."""
+    return project.sentences.filter(status=Sentence.Status.ACTIVE, held_out=False)
+
+
 def request_translations(project: Project) -> None:
     for system in project.systems.order_by("pk"):
         if system.backend.translates_new_text or system.versions.exists():
@@ -114,9 +119,8 @@ def set_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason: s
         for batch in _batches(ids):
             _write_status(batch, status, reason)
         if status == Sentence.Status.ACTIVE:
-            later = Exists(Sentence.objects.filter(replaces=OuterRef("pk")))
             for batch in _batches(ids[::-1]):
-                for pk in _ids(batch.filter(later | Q(replaces__isnull=False)))[::-1]:
+                for pk in _ids(batch.filter(_REPLACED | Q(replaces__isnull=False)))[::-1]:
                     _supersede(pk)
             for project in Project.objects.filter(pk__in=projects).order_by("pk"):
                 request_translations(project)
@@ -157,14 +161,13 @@ def delete_sentences(sentences: QuerySet[Sentence]) -> None:
     """Delete sentences that have no review. The models unlearn what was imported with them."""
     with changes.changing(_projects(sentences)):
         for batch in _batches(_ids(sentences)):
-            for pk in _ids(batch.filter(Exists(Sentence.objects.filter(replaces=OuterRef("pk"))))):
+            for pk in _ids(batch.filter(_REPLACED)):
                 _keep_wordings_together(Sentence.objects.get(pk=pk))
             try:
                 batch.delete()
             except ProtectedError as error:
-                raise InputError(
-                    "A volunteer has just been given it. Retire it instead."
-                ) from error
+                message = "A volunteer has just been given it. Retire it instead."
+                raise InputError(message) from error
 
 
 def wordings(sentence_id: int | None) -> set[int]:
@@ -179,9 +182,8 @@ def wordings(sentence_id: int | None) -> set[int]:
 
 
 def _has_work(sentence: Sentence) -> bool:
-    lasting = sentence.translations.filter(
-        Q(seen=True) | Q(system__kind__in=system_kinds(translates_new_text=False))
-    )
+    imported = Q(system__kind__in=system_kinds(translates_new_text=False))
+    lasting = sentence.translations.filter(Q(seen=True) | imported)
     return lasting.exists() or sentence.references.exists()
 
 
@@ -202,12 +204,9 @@ def _write_status(sentences: QuerySet[Sentence], status: Sentence.Status, reason
     sentences.update(status=status, status_reason=reason)
     translations = Translation.objects.filter(sentence__in=sentences)
     if status == Sentence.Status.ACTIVE:
-        paused = System.objects.filter(
-            kind__in=system_kinds(translates_new_text=False), paused=True
-        )
-        translations.exclude(system__in=paused).exclude(second_round__stopped=True).update(
-            in_pool=True
-        )
+        imported = System.objects.filter(kind__in=system_kinds(translates_new_text=False))
+        offered = translations.exclude(system__in=imported.filter(paused=True))
+        offered.exclude(second_round__stopped=True).update(in_pool=True)
     else:
         translations.update(in_pool=False)
 
@@ -221,5 +220,4 @@ def _ids(sentences: QuerySet[Sentence]) -> list[int]:
 
 
 def _batches(ids: list[int]) -> Iterator[QuerySet[Sentence]]:
-    for start in range(0, len(ids), _BATCH):
-        yield Sentence.objects.filter(pk__in=ids[start : start + _BATCH])
+    return (Sentence.objects.filter(pk__in=batch) for batch in batched(ids, 500))

@@ -88,9 +88,8 @@ class Backend:
             version = registry.record(system, folder, verdict=ModelVersion.Verdict.BASELINE)
             registry.make_current(version)
             registry.promote(version)
-            if Reference.objects.filter(
-                sentence__project=system.project, is_correction=True
-            ).exists():
+            references = Reference.objects.filter(sentence__project=system.project)
+            if references.filter(is_correction=True).exists():
                 lifecycle.request(system, Job.Kind.RETRAIN)
         return version
 
@@ -111,9 +110,8 @@ class Backend:
 
     def raw_rows(self, digests: Sequence[str]) -> list[tuple[str, str]]:
         """List the stored raw output by its source's digest. A later row replaces an earlier."""
-        return raw_output.of_translations(self.system, digests) + raw_output.kept(
-            self.system, digests
-        )
+        system = self.system
+        return raw_output.of_translations(system, digests) + raw_output.kept(system, digests)
 
     def _stored(self, text: str) -> Output:
         if not (raw := raw_output.stored(self.system, [text]).get(text)):

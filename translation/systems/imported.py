@@ -30,6 +30,7 @@ from translation.systems.forms import SystemForm
 from translation.versions import registry
 
 KIND = "imported"
+IMPORT_UNDER_WAY = "An import into the project is under way. Try again when it is done."
 
 
 class PauseForm(SystemForm):
@@ -64,7 +65,23 @@ class Imported(Backend):
             offer(self.system.translations.all())
 
     def delete(self) -> None:
-        _delete(self.system)
+        """Remove the system, or withdraw it if volunteers have seen any of its output."""
+        system = self.system
+        with changes.changing([system.project_id]):
+            if UnsettledImport.objects.filter(project=system.project_id).exists():
+                raise InputError(IMPORT_UNDER_WAY)
+            row = System.objects.filter(pk=system.pk, withdrawn=False)
+            if not row.exists():
+                return
+            Translation.objects.filter(system=system, seen=False).only("pk").delete()
+            if seen(system).exists():
+                system.translations.update(in_pool=False)
+                active = system.jobs.filter(state__in=Job.ACTIVE)
+                active.update(state=Job.State.CANCELLED, finished_at=clock.now())
+                row.update(name=_free_name(system), paused=True, withdrawn=True)
+            else:
+                row.delete()
+            reconsider(system.project)
 
 
 def named(project: Project, name: str) -> System:
@@ -100,25 +117,6 @@ def withdraw(system: System, sentences: QuerySet[Sentence]) -> None:
         old.update(system=_keeper(system, sentences), in_pool=False)
     if (current := registry.current(system)) and current.corrections:
         lifecycle.request(system, Job.Kind.RETRAIN)  # its rules were learnt from the old output
-
-
-def _delete(system: System) -> None:
-    """Remove the system, or withdraw it if volunteers have seen any of its output."""
-    with changes.changing([system.project_id]):
-        if UnsettledImport.objects.filter(project=system.project_id).exists():
-            raise InputError("An import into the project is under way. Try again when it is done.")
-        row = System.objects.filter(pk=system.pk, withdrawn=False)
-        if not row.exists():
-            return
-        Translation.objects.filter(system=system, seen=False).only("pk").delete()
-        if seen(system).exists():
-            system.translations.update(in_pool=False)
-            cancelled = {"state": Job.State.CANCELLED, "finished_at": clock.now()}
-            system.jobs.filter(state__in=Job.ACTIVE).update(**cancelled)
-            row.update(name=_free_name(system), paused=True, withdrawn=True)
-        else:
-            row.delete()
-        reconsider(system.project)
 
 
 def seen(system: System) -> QuerySet[Translation]:

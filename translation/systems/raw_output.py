@@ -6,12 +6,12 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
+from translation.db.bulk import batched
 from translation.engine.examples import Example, wording
 from translation.models import Draft, Sentence, System
 from translation.projects import changes
-from translation.projects.curation import digest
+from translation.projects.curation import digest, for_volunteers
 
-BATCH = 900  # old SQLite takes 999 parameters in a query
 MARK_LENGTH = 12
 RAW = Coalesce(NullIf("draft", Value("")), "text", output_field=TextField())  # of a translation
 
@@ -19,11 +19,8 @@ RAW = Coalesce(NullIf("draft", Value("")), "text", output_field=TextField())  # 
 def stored(system: System, sources: Iterable[str]) -> dict[str, str]:
     """Look up the raw output of those sources that have it. Nothing is asked of the system."""
     by_digest = {digest(source): source for source in sources}
-    digests, found = list(by_digest), {}
-    for start in range(0, len(digests), BATCH):
-        for key, text in system.backend.raw_rows(digests[start : start + BATCH]):
-            found[by_digest[key]] = text
-    return found
+    rows = (row for digests in batched(by_digest) for row in system.backend.raw_rows(digests))
+    return {by_digest[key]: text for key, text in rows}
 
 
 def of_translations(system: System, digests: Sequence[str]) -> list[tuple[str, str]]:
@@ -40,9 +37,7 @@ def kept(system: System, digests: Sequence[str]) -> list[tuple[str, str]]:
 def unrefused(system: System) -> QuerySet[Sentence]:
     """Find the sentences that are for volunteers, less those that the system has refused."""
     refused = system.drafts.filter(digest=OuterRef("digest")).exclude(refusal="")
-    return system.project.sentences.filter(
-        ~Exists(refused), status=Sentence.Status.ACTIVE, held_out=False
-    )
+    return for_volunteers(system.project).filter(~Exists(refused))
 
 
 def keep(
@@ -74,8 +69,7 @@ def forget_prompted(system: System, counting: Iterable[Example]) -> int:
     prompted = list(system.drafts.exclude(shown="").values_list("digest", "shown"))
     marks = set(map(_mark, counting)) if prompted else set()
     tainted = [key for key, shown in prompted if not marks.issuperset(shown.split())]
-    for start in range(0, len(tainted), BATCH):
-        digests = tainted[start : start + BATCH]
+    for digests in batched(tainted):
         with transaction.atomic():
             changes.hold(system.project_id)
             system.drafts.filter(digest__in=digests).delete()

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from translation.db.bulk import batched
 from translation.engine.output import Origin, Output
 from translation.engine.text.normalise import normalise
 from translation.errors import DamagedModel
@@ -19,6 +19,7 @@ from translation.versions import registry
 
 BATCH = 50
 BEFORE_ALL = -(2**31)
+NO_TEXT = "The decoder returned no text for it."
 
 
 def translate_pending(run: Run) -> str:
@@ -64,7 +65,7 @@ def _pending(system: System, version: ModelVersion | None) -> Iterator[Sentence]
 def _in_batches(
     translator: Translator, sentences: Iterator[Sentence]
 ) -> Iterator[tuple[Sentence, Output | Refusal]]:
-    while batch := list(islice(sentences, BATCH)):
+    for batch in batched(sentences, BATCH):
         yield from zip(batch, translator.translate([each.text for each in batch]), strict=True)
 
 
@@ -86,9 +87,7 @@ def _keep(
     if isinstance(output, Output) and isinstance(raw, Output) and normalise(output.text):
         stored = _store(sentence, output, raw.text if keeps_raw else "", run.system, version)
         return "translated" if stored else "overtaken"
-    reason = (
-        output.reason if isinstance(output, Refusal) else "The decoder returned no text for it."
-    )
+    reason = output.reason if isinstance(output, Refusal) else NO_TEXT
     return "overtaken" if keeps_raw else _give_up(run, sentence, reason)
 
 
@@ -112,9 +111,7 @@ def _store(
     if not (locked := _as_it_was(sentence).select_for_update(no_key=True).first()):
         return False
     fields = {**Translation.fields_of(output, raw), "version": version}
-    if (
-        not system.backend.translates_new_text
-    ):  # its output may have been replaced or deleted since it was read
+    if not system.backend.translates_new_text:  # its output may have been replaced or deleted
         own = system.translations.filter(sentence=sentence, second_round=None, seen=False)
         return bool(own.alias(raw=raw_output.RAW).filter(raw=raw).update(**fields))
     translation, created = Translation.objects.get_or_create(

@@ -12,9 +12,7 @@ from translation.models import ModelVersion, System
 from translation.training.training_set import CorrectionId, TrainingSet
 from translation.versions import registry
 
-Deleted = Callable[
-    [set[CorrectionId]], set[CorrectionId]
-]  # picks the corrections that no longer exist, by id
+Deleted = Callable[[set[CorrectionId]], set[CorrectionId]]  # picks those that no longer exist
 
 
 def mark(system: System, counting: set[CorrectionId], deleted: Deleted) -> None:
@@ -34,21 +32,13 @@ def replace(run: Run, basis: ModelVersion, training_set: TrainingSet) -> None:
                 system.versions.filter(pk=baseline.pk).update(dormant=dormant)
                 registry.promote(baseline)
         return
-    with registry.new_folder(system) as folder:
-        training_set.learn(baseline, folder, weights_from=basis.path)
-        with transaction.atomic():
-            version = registry.record(
-                system,
-                folder,
-                verdict=ModelVersion.Verdict.UNCHECKED,
-                reason=f"Version {basis.number}, less corrections that have been deleted.",
-                baseline=baseline,
-                dormant=dormant,
-                **training_set.fields(),
-            )
-            run.log(f"Recorded version {version.number}.")
-            if _still_promoted(basis):
-                registry.promote(version)
+    verdict = ModelVersion.Verdict.UNCHECKED
+    reason = f"Version {basis.number}, less corrections that have been deleted."
+    with training_set.learn(baseline, weights_from=basis.path) as folder, transaction.atomic():
+        new = training_set.record(baseline, folder, verdict=verdict, reason=reason, dormant=dormant)
+        run.log(f"Recorded version {new.number}.")
+        if _still_promoted(basis):
+            registry.promote(new)
 
 
 def _still_promoted(version: ModelVersion) -> bool:

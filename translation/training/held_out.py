@@ -8,12 +8,11 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from django.db.models import Exists, OuterRef
-
 from translation.engine.examples import Example, wording
 from translation.engine.recipe_names import LAYER
 from translation.errors import InputError
-from translation.models import ModelVersion, Reference, Sentence, System, Translation
+from translation.models import ModelVersion, Reference, Sentence, System
+from translation.projects import curation
 from translation.systems import raw_output
 from translation.training.training_set import SELF_TRAINING, Correction, TrainingSet
 from translation.versions import registry
@@ -44,9 +43,7 @@ class Split:
         """By default it is for the system as it now serves."""
         self._system, project, current = system, system.project, registry.current(system)
         if layered is None:
-            layered = system.backend.keeps_raw_output or (
-                current is not None and current.recipe == LAYER
-            )
+            layered = system.backend.keeps_raw_output or bool(current and current.recipe == LAYER)
         self._layered = layered
         self._trained_on = training_text(baseline or (current and current.origin))
 
@@ -88,10 +85,7 @@ class Split:
 
     def uncorrected(self) -> Iterator[str]:
         """Sentences that nobody has seen, let alone flagged, and that no hash will hold out."""
-        seen = Translation.objects.filter(sentence=OuterRef("pk"), seen=True)
-        sentences = self._system.project.sentences.filter(
-            ~Exists(seen), status=Sentence.Status.ACTIVE, held_out=False
-        )
+        sentences = curation.for_volunteers(self._system.project).filter(~curation.SEEN)
         for text, document in sentences.order_by("pk").values_list("text", "document").iterator():
             if self._free(text, document) and not (self._draws and _lot(text) < 1 / ONE_IN):
                 yield text
@@ -175,11 +169,8 @@ class Split:
 
     def _answerable(self, references: dict[str, list[str]]) -> dict[str, list[str]]:
         """Imported output cannot be asked for the sentences that it lacks."""
-        return (
-            references
-            if self._system.backend.translates_new_text
-            else self._with_drafts(references)
-        )
+        can_ask = self._system.backend.translates_new_text
+        return references if can_ask else self._with_drafts(references)
 
     def _with_drafts(self, references: dict[str, list[str]]) -> dict[str, list[str]]:
         raw = raw_output.stored(self._system, references)

@@ -19,21 +19,15 @@ from translation.jobs.lifecycle import Run
 from translation.models import Job, ModelVersion, System
 from translation.systems import raw_output
 from translation.training import erasure, held_out, synthesis
-from translation.training.training_set import (
-    CAUTIOUS,
-    Correction,
-    CorrectionId,
-    TrainingSet,
-    fingerprint,
-    synthetic_of,
-)
+from translation.training.training_set import CAUTIOUS, Correction, TrainingSet, synthetic_of
 from translation.versions import damage, registry
 
-REHEARSED_SENTENCES = 10
+WARM_UP_SENTENCES = 10
 _warm: set[str] = set()  # the folders of the baselines that this process has adapted
 
 
 def update(run: Run, corrections: Sequence[Correction], deleted: erasure.Deleted) -> str:
+    """Have a version serve that knows just the corrections that are trusted or were checked."""
     erasure.mark(run.system, {correction.id for correction in corrections}, deleted)
     basis = registry.basis(run.system)
     current = registry.current(run.system) or basis
@@ -45,46 +39,41 @@ def update(run: Run, corrections: Sequence[Correction], deleted: erasure.Deleted
         return "The system is not to learn from corrections, so its baseline serves."
 
     checked, backend = registry.cleared(basis), run.system.backend.ready(run)
-    fixed = not backend.trainable
-    recipe = LAYER if fixed else basis.recipe or CAUTIOUS
+    recipe = (basis.recipe or CAUTIOUS) if backend.trainable else LAYER
     split = held_out.Split(run.system, corrections, layered=recipe == LAYER, baseline=basis.origin)
-    training_set = split.training_set(
-        recipe,
-        lambda correction: correction.trusted or correction.id in checked,
-        () if fixed else _synthetic_left(basis),
-    )
+    synthetic = _synthetic_left(basis) if backend.trainable else []
+    training_set = split.training_set(recipe, lambda c: c.trusted or c.id in checked, synthetic)
     wanted, had = {correction.id for correction in training_set.corrections}, set(current.learned)
-    ready = [basis, basis.origin, *([current] if current.parent_id == basis.pk else [])]
-    whole = (each for each in ready if not each.damage)
-    version = next((each for each in whole if _teaches_nothing(training_set, each)), None)
-    try:
-        if version:
-            _switch(run, version)
-        else:
-            version = _build(run, basis, training_set)
-    except Exception:
-        # What is withdrawn or damaged goes, even if the rest cannot be learnt.
-        if current.damage or not _is_within(current, training_set):
-            _switch(run, basis if _is_within(basis, training_set) else basis.origin)
-        raise
-    finally:
-        _forget(run, training_set.corrections)
+    version = _serve(run, basis, current, training_set)
     if basis.erased:
-        own = training_set._replace(
-            corrections=[c for c in training_set.corrections if c.id in checked]
-        )
+        own = training_set.only(checked)
         erasure.replace(run, basis, own.with_drafts(run.system) if recipe == LAYER else own)
     split.mark_trained_on()
-    _catch_up(run.system, split.training, checked)
+    _catch_up(run.system, split.training, basis)
     if advice := damage.to_restore(run.system):
         raise DamagedModel(advice)  # so the job stays in the admin's sight, and says what to do
     if backend.warms_up and not basis.outside:
-        _rehearse(run, basis.origin, split)
+        _warm_up(run, basis.origin, split)
     return (
         f"{version} is up to date. Corrections: {len(wanted):,} learned, {len(wanted - had):,} "
         f"just added, {len(had - wanted):,} just withdrawn, {len(split.training) - len(wanted):,} "
         f"waiting for the periodic run, {len(corrections) - len(split.training):,} held out."
     )
+
+
+def _serve(run: Run, basis: ModelVersion, current: ModelVersion, due: TrainingSet) -> ModelVersion:
+    """Switch to a version that has learned just what is due, and build one if there is none."""
+    ready = [basis, basis.origin, *([current] if current.parent_id == basis.pk else [])]
+    version = next((each for each in ready if not each.damage and _has_learned(each, due)), None)
+    try:
+        return _switch(run, version) if version else _build(run, basis, due)
+    except Exception:
+        # What is withdrawn or damaged goes, even if the rest cannot be learnt.
+        if current.damage or not _is_within(current, due):
+            _switch(run, basis if _is_within(basis, due) else basis.origin)
+        raise
+    finally:
+        _forget(run, due.corrections)
 
 
 def _synthetic_left(basis: ModelVersion) -> list[Example]:
@@ -94,25 +83,20 @@ def _synthetic_left(basis: ModelVersion) -> list[Example]:
     return [example for example in offered if example in checked]
 
 
-def _teaches_nothing(training_set: TrainingSet, version: ModelVersion) -> bool:
-    same = version.fingerprint == fingerprint(training_set.corrections) or not (
-        training_set.corrections or version.corrections
-    )
-    return same and (
-        training_set.recipe == LAYER or version.synthetic == len(training_set.synthetic)
-    )
+def _has_learned(version: ModelVersion, due: TrainingSet) -> bool:
+    neither = not (due.corrections or version.corrections)
+    same = neither or version.fingerprint == due.fingerprint()
+    return same and (due.recipe == LAYER or version.synthetic == len(due.synthetic))
 
 
 def _is_within(version: ModelVersion, training_set: TrainingSet) -> bool:
     """Whether all that it has learned is still to be learned, and as it was."""
     learned = set(version.learned)
-    still = [correction for correction in training_set.corrections if correction.id in learned]
-    return not learned or version.fingerprint == fingerprint(still)
+    still = training_set.only(learned)
+    return not learned or version.fingerprint == still.fingerprint()
 
 
-def _catch_up(
-    system: System, corrections: Sequence[Correction], cleared: set[CorrectionId]
-) -> None:
+def _catch_up(system: System, usable: Sequence[Correction], basis: ModelVersion) -> None:
     """Ask for a periodic run if the last one missed older corrections that have come to count.
 
     New ones bring a run about by their number, but these would wait for good.
@@ -120,8 +104,9 @@ def _catch_up(
     last = system.jobs.filter(kind=Job.Kind.RETRAIN).order_by("pk").last()
     if last is None or last.state != Job.State.DONE or last.started_at is None:
         return
-    tried = cleared.union(system.versions.filter(parent=None).latest("number").learned)
-    waiting = (each for each in corrections if not each.trusted and each.id not in tried)
+    newest = system.versions.filter(parent=None).latest("number")
+    tried = registry.cleared(basis).union(newest.learned)
+    waiting = (each for each in usable if not each.trusted and each.id not in tried)
     if any(each.at is None or each.at < last.started_at for each in waiting):
         lifecycle.request(system, Job.Kind.RETRAIN)
 
@@ -139,43 +124,35 @@ def _build(run: Run, basis: ModelVersion, training_set: TrainingSet) -> ModelVer
     if training_set.recipe == LAYER:
         run.system.backend.top_up_raw_output(run, baseline, training_set.sources())
         training_set = training_set.with_drafts(run.system)
-    with registry.new_folder(run.system) as folder:
-        training_set.learn(baseline, folder, weights_from=None if basis == baseline else basis.path)
+    with training_set.learn(baseline, weights_from=basis.path if basis.baseline else None) as new:
         _warm.add(baseline.folder)
+        reason = f"Version {basis.number}, plus trusted and less withdrawn corrections."
+        fields = {"verdict": ModelVersion.Verdict.INSTANT, "reason": reason, "parent": basis}
         with transaction.atomic():
-            version = registry.record(
-                run.system,
-                folder,
-                verdict=ModelVersion.Verdict.INSTANT,
-                reason=f"Version {basis.number}, plus trusted and less withdrawn corrections.",
-                baseline=baseline,
-                parent=basis,
-                **training_set.fields(),
-            )
-            _switch(run, version)
-    return version
+            return _switch(run, training_set.record(baseline, new, **fields))
 
 
 @transaction.atomic
-def _switch(run: Run, version: ModelVersion) -> None:
+def _switch(run: Run, version: ModelVersion) -> ModelVersion:
     """Even if another version was promoted meanwhile: that has asked for the next update."""
     run.system.lock()
     if registry.current(run.system) != version:
         run.log(f"Switching to version {version.number}.")
         registry.make_current(version)
+    return version
 
 
-def _rehearse(run: Run, baseline: ModelVersion, split: held_out.Split) -> None:
+def _warm_up(run: Run, baseline: ModelVersion, split: held_out.Split) -> None:
     """Load the engine and the baseline while nobody waits, by making a model to throw away."""
     if baseline.folder in _warm:
         return
-    with suppress(InputError), registry.new_folder(run.system) as folder:
+    with suppress(InputError):
         training_set = split.training_set(CAUTIOUS)
         if not training_set.corrections:
-            texts = list(islice(split.uncorrected(), REHEARSED_SENTENCES))
+            texts = list(islice(split.uncorrected(), WARM_UP_SENTENCES))
             outputs = run.system.backend.translator(run, baseline.path).outputs(texts)
             for text, output in zip(texts, outputs, strict=True):
                 training_set.corrections.append(Correction(0, Example(text, output.text)))
-        training_set.learn(baseline, folder)
-        shutil.rmtree(folder)
+        with training_set.learn(baseline) as folder:
+            shutil.rmtree(folder)
         _warm.add(baseline.folder)

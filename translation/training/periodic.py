@@ -36,15 +36,10 @@ def retrain(run: Run, corrections: Sequence[Correction]) -> str:
     training_set = _training_set(system, split, layered)
     if not (training_set.corrections or training_set.synthetic):
         return f"Nothing to learn from: 0 of {len(corrections):,} corrections are not held out."
-    run.log(
-        f"Learning from {len(training_set.corrections):,} of {len(corrections):,} corrections"
-        + (
-            f" and {len(training_set.synthetic):,} synthetic pairs"
-            if training_set.synthetic
-            else ""
-        )
-        + f", with the {training_set.recipe} recipe."
-    )
+    taught = f"{len(training_set.corrections):,} of {len(corrections):,} corrections"
+    if training_set.synthetic:
+        taught += f" and {len(training_set.synthetic):,} synthetic pairs"
+    run.log(f"Learning from {taught}, with the {training_set.recipe} recipe.")
     note = ""
     if fixed and not basis.outside and system.recipe not in {LAYER, EBMT}:
         note = _adapt_for_export(run, baseline, split.training_set(system.recipe))
@@ -69,23 +64,16 @@ def _try(
 ) -> str:
     system, on_trial = run.system, baseline != basis.origin
     best = _best(basis, training_set)
-    rivals, references = _contest(split, [registry.current(system) or basis, best])
-    with registry.new_folder(system) as folder:
-        training_set.learn(baseline, folder, progress=run.log)
+    rivals, references = _versions_to_match(split, [registry.current(system) or basis, best])
+    with training_set.learn(baseline, progress=run.log) as folder:
         if len(references) < held_out.MINIMUM:
             result = _too_few(system, training_set.recipe, len(references))
         else:
             result = check(run, folder, rivals, references)
+        fields = {"best": None if result.matches(best) else best, **asdict(result)}
+        dormant = training_set.lacking(basis)
         with transaction.atomic():
-            version = registry.record(
-                system,
-                folder,
-                baseline=baseline,
-                best=None if result.matches(best) else best,
-                dormant=training_set.lacking(basis),
-                **training_set.fields(),
-                **asdict(result),
-            )
+            version = training_set.record(baseline, folder, dormant=dormant, **fields)
             run.log(f"Recorded version {version.number}.")
             unchecked = result.verdict == Verdict.UNCHECKED
             passed = result.verdict == Verdict.NO_WORSE or (unchecked and not on_trial)
@@ -99,7 +87,7 @@ def _try(
             return run.conclude(f"{verdict} {result.reason} {note}".rstrip())
 
 
-def _contest(
+def _versions_to_match(
     split: held_out.Split, rivals: Sequence[ModelVersion]
 ) -> tuple[list[ModelVersion], dict[str, list[str]]]:
     """Choose the versions to match, and sentences to match them on that none of them has learned.
@@ -137,14 +125,11 @@ def _too_few(system: System, recipe: str, count: int) -> Check:
 
 
 def _adapt_for_export(run: Run, baseline: ModelVersion, training_set: TrainingSet) -> str:
-    with registry.new_folder(run.system) as folder:
-        training_set.learn(baseline, folder, progress=run.log)
+    with training_set.learn(baseline, progress=run.log) as folder, transaction.atomic():
         reason = (
             "The system's decoder serves one fixed model. To use this version, run "
             f"`mtreview export_model --model {folder} --out DIR` and start Moses on the result."
         )
-        fields = {"verdict": Verdict.UNCHECKED, "reason": reason, **training_set.fields()}
-        with transaction.atomic():
-            version = registry.record(run.system, folder, baseline=baseline, **fields)
-            run.log(f"Recorded version {version.number}.")
+        version = training_set.record(baseline, folder, verdict=Verdict.UNCHECKED, reason=reason)
+        run.log(f"Recorded version {version.number}.")
     return f"{version} has adapted tables. {reason}"

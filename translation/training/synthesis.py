@@ -74,7 +74,7 @@ def perform(run: Run) -> str:
         raise InputError(f"{error} {tally}" if tally.kept else str(error)) from error
     finally:
         if tally.kept:
-            _retrain(synthesis.project)
+            registry.request_updates(synthesis.project, Job.Kind.RETRAIN)
     return str(tally)
 
 
@@ -109,13 +109,8 @@ def _text(synthesis: Synthesis, side: str) -> Iterator[str]:
 def _store(synthesis: Synthesis, pair: Pair) -> None:
     project = synthesis.project
     sentence = project.sentences.filter(digest=digest(pair.source)).first()
-    row = SyntheticPair(
-        project=project,
-        synthesis=synthesis,
-        digest=digest(pair.original),
-        sentence=sentence,
-        **pair._asdict(),
-    )
+    row = SyntheticPair(project=project, synthesis=synthesis, sentence=sentence, **pair._asdict())
+    row.digest = digest(pair.original)
     SyntheticPair.objects.bulk_create([row], ignore_conflicts=True)
 
 
@@ -152,7 +147,7 @@ class _Machine:
                 time.sleep(RETRY_SECONDS)
                 # An instant update may have taken its place, and its folder be gone.
                 self._version = registry.current(self._system) or self._version
-                self._translate = None
+                self._translator = None
 
 
 def delete_pairs(pairs: QuerySet[SyntheticPair]) -> None:
@@ -170,8 +165,3 @@ def discard(synthesis: Synthesis) -> None:
     if synthesis.file:
         uploads.remove(Path(synthesis.file.path))
     synthesis.delete()
-
-
-def _retrain(project: Project) -> None:
-    for system in registry.systems_with_a_model().filter(project=project):
-        lifecycle.request(system, Job.Kind.RETRAIN)

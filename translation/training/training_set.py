@@ -1,9 +1,10 @@
 """Corrections as `feedback` hands them down, and the one place where a model learns from them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from translation.engine.adaptation.inputs import Inputs
 from translation.engine.examples import Example
@@ -11,11 +12,9 @@ from translation.engine.memory.index import prevailing
 from translation.models import ModelVersion, System
 from translation.projects.curation import digest
 from translation.systems import raw_output
-from translation.versions.registry import cleared
+from translation.versions import registry
 
 CAUTIOUS, SELF_TRAINING = "cautious", "self-training"
-
-
 CorrectionId = int | str  # a review's id, or else a table's name and an id, as "suggestion 7"
 
 
@@ -43,9 +42,21 @@ class TrainingSet(NamedTuple):
     def sources(self) -> list[str]:
         return list(dict.fromkeys(each.example.source for each in self.corrections))
 
+    def only(self, ids: set[CorrectionId]) -> "TrainingSet":
+        return self._replace(corrections=[each for each in self.corrections if each.id in ids])
+
+    def fingerprint(self) -> str:
+        """Sum up the corrections: their wordings, their trust, and which prevails for a sentence.
+
+        Weights are left out, since every review moves someone's reputation a little.
+        """
+        taught = [(each.id, *each.example[:2], each.trusted) for each in self.corrections]
+        served = [example[:2] for example in prevailing(each.example for each in self.corrections)]
+        return digest(repr((taught, served)))
+
     def lacking(self, version: ModelVersion) -> list[CorrectionId]:
         """List the corrections that had passed a check with a version, and are not among these."""
-        return list(cleared(version) - {each.id for each in self.corrections})
+        return list(registry.cleared(version) - {each.id for each in self.corrections})
 
     def with_drafts(self, system: System) -> "TrainingSet":
         """For a layer: each correction with this system's raw output, where that is stored."""
@@ -62,42 +73,25 @@ class TrainingSet(NamedTuple):
         ]
         return self._replace(corrections=corrections, held_out=held_out)
 
-    def learn(
-        self,
-        baseline: ModelVersion,
-        out: Path,
-        *,
-        weights_from: Path | None = None,
-        progress: Callable[[str], None] = lambda message: None,
-    ) -> None:
-        """Always from the baseline, so that a correction that is withdrawn leaves no trace."""
-        baseline.system.backend.adapt(
-            baseline.path,
-            [*(correction.example for correction in self.corrections), *self.synthetic],
-            out,
-            recipe=self.recipe,
-            weights_from=weights_from,
-            source_text=self.source_text,
-            held_out=self.held_out,
-            progress=progress,
-        )
+    @contextmanager
+    def learn(self, baseline: ModelVersion, **options: Any) -> Iterator[Path]:
+        """Adapt a baseline into a new model folder, which is removed again if the block fails.
 
-    def fields(self) -> dict[str, object]:
-        """What the version's row records of it."""
+        Starting from the baseline each time is what lets a withdrawn correction leave no trace.
+        The options are `weights_from` and `progress`, as for the engine's `adapt`.
+        """
+        examples = [*(correction.example for correction in self.corrections), *self.synthetic]
+        options.update(recipe=self.recipe, source_text=self.source_text, held_out=self.held_out)
+        with registry.new_folder(baseline.system) as folder:
+            baseline.system.backend.adapt(baseline.path, examples, folder, **options)
+            yield folder
+
+    def record(self, baseline: ModelVersion, folder: Path, **fields: Any) -> ModelVersion:
+        """Record the folder that `learn` made as a version, with what it has learned."""
         learned = [correction.id for correction in self.corrections]
-        counts = {"corrections": len(learned), "synthetic": len(self.synthetic)}
-        marks = {"learned": learned, "fingerprint": fingerprint(self.corrections)}
-        return {"recipe": self.recipe, **marks, **counts}
-
-
-def fingerprint(corrections: Sequence[Correction]) -> str:
-    """Sum up what corrections teach: their wordings, their trust, and which rival prevails.
-
-    Weights are left out, since every review moves someone's reputation a little.
-    """
-    taught = [(each.id, *each.example[:2], each.trusted) for each in corrections]
-    served = [example[:2] for example in prevailing(each.example for each in corrections)]
-    return digest(repr((taught, served)))
+        fields.update(recipe=self.recipe, corrections=len(learned), synthetic=len(self.synthetic))
+        fields.update(learned=learned, fingerprint=self.fingerprint())
+        return registry.record(baseline.system, folder, baseline=baseline, **fields)
 
 
 def synthetic_of(version: ModelVersion) -> list[Example]:

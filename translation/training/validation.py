@@ -43,7 +43,8 @@ def check(
     for rival in rivals:
         run.log(f"Comparing it with version {rival.number} on {len(targets):,} sentences.")
         differences = compare(_translations(run, rival.path, list(references)), outputs, targets)
-        comparisons += [_row(rival, metric, each) for metric, each in differences.items()]
+        for metric, difference in differences.items():
+            comparisons.append({"version": rival.number, "metric": metric, **difference._asdict()})
         worse |= any(map(measurably_worse, differences.values()))
         findings.append(_finding(rival, differences))
     scores = score(outputs, targets)
@@ -51,15 +52,9 @@ def check(
         f"On {len(targets):,} held-out sentences it scores {scores.bleu:.2f} BLEU and "
         f"{scores.chrf:.2f} chrF. {' '.join(findings)}"
     )
-    return Check(
-        Verdict.WORSE if worse else Verdict.NO_WORSE,
-        reason,
-        len(targets),
-        round(scores.bleu, 2),
-        round(scores.chrf, 2),
-        scores.signature,
-        comparisons,
-    )
+    verdict = Verdict.WORSE if worse else Verdict.NO_WORSE
+    bleu, chrf = round(scores.bleu, 2), round(scores.chrf, 2)
+    return Check(verdict, reason, len(targets), bleu, chrf, scores.signature, comparisons)
 
 
 def measurably_worse(difference: Difference) -> bool:
@@ -78,10 +73,6 @@ def _finding(rival: ModelVersion, differences: dict[str, Difference]) -> str:
     else:
         meaning = "no loss"
     return f"Against version {rival.number} that is {changes}: {meaning}."
-
-
-def _row(rival: ModelVersion, metric: str, difference: Difference) -> dict[str, Any]:
-    return {"version": rival.number, "metric": metric, **difference._asdict()}
 
 
 def _translations(run: Run, model: Path, sources: Sequence[str]) -> list[str]:

@@ -24,11 +24,11 @@ def find(area: str, recorded: set[str], grace: timedelta) -> Iterator[Path]:
     for path in areas()[area].glob("*"):
         if path.name not in recorded and not path.is_symlink():
             with suppress(FileNotFoundError):  # its writer has just finished
-                if _is_debris(area, path, grace):
+                if _is_orphan(area, path, grace):
                     yield path
 
 
-def _is_debris(area: str, path: Path, grace: timedelta) -> bool:
+def _is_orphan(area: str, path: Path, grace: timedelta) -> bool:
     scratch = _SCRATCH.fullmatch(path.name)
     own = OWN_NAME.fullmatch(scratch["name"] if scratch else path.name)
     if not (scratch or own):

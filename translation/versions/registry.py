@@ -97,10 +97,10 @@ def first_phrase_based(project: Project) -> System | None:
     return phrase_based_systems().filter(project=project).first()
 
 
-def request_updates(project: Project) -> None:
-    """To be called on any change to which of the project's corrections count or are trusted."""
+def request_updates(project: Project, kind: Job.Kind = Job.Kind.UPDATE) -> None:
+    """Have a project's models updated. Call it on any change to which corrections count."""
     for system in systems_with_a_model().filter(project=project):
-        lifecycle.request(system, Job.Kind.UPDATE)
+        lifecycle.request(system, kind)
 
 
 @contextmanager
@@ -158,12 +158,8 @@ def promote(version: ModelVersion) -> None:
 def roll_back(system: System) -> ModelVersion:
     """Promote the last version before the promoted one that has itself been promoted."""
     earlier = system.versions.filter(number__lt=basis(system).number).exclude(promoted_at=None)
-    if (
-        version := earlier.filter(damage="", erased=False)
-        .exclude(folder="")
-        .order_by("number")
-        .last()
-    ) is None:
+    version = earlier.filter(damage="", erased=False).exclude(folder="").order_by("number").last()
+    if version is None:
         raise InputError(f"{system} has no earlier version to go back to.")
     promote(version)
     return version

@@ -1,7 +1,6 @@
 """Which folders the site still needs. Pruning leaves these, and a backup holds them."""
 
 import re
-from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -84,13 +83,9 @@ def attachments() -> dict[str, set[str]]:
         *Synthesis.objects.values_list("file", flat=True),
     ]
     return {
-        "experiments": _named(Experiment.objects.values_list("folder", flat=True)),
-        "uploads": _named(file.rpartition("/")[0] for file in files),
+        "experiments": set(Experiment.objects.values_list("folder", flat=True)) - {""},
+        "uploads": {file.rpartition("/")[0] for file in files} - {""},
     }
-
-
-def _named(folders: Iterable[str]) -> set[str]:
-    return set(filter(None, folders))
 
 
 @transaction.atomic

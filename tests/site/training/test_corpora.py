@@ -131,6 +131,17 @@ def test_retraining_learns_them_but_not_what_is_held_out(ask, project, reverse, 
     assert [(each.target, each.synthetic) for each in engine.adapted[-1][1]] == [(EN, True)]
 
 
+def test_a_system_that_stops_answering_is_connected_to_afresh(ask, machine, engine):
+    def broken(text):
+        raise DecoderUnavailable("the model is gone")
+
+    connections = iter([broken, engine.live(None, None)])
+    engine.live = lambda system, version: next(connections)
+    ask(TEXTS)
+    assert perform().state == "done"
+    assert machine.asked == TEXTS
+
+
 def test_a_dead_system_soon_ends_the_job_and_a_retry_goes_on(ask, machine):
     def fail(text):
         if text == TEXTS[1]:

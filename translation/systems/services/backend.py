@@ -102,9 +102,8 @@ class Service(Backend):
         if not _waiting.acquire(blocking=False):
             raise DecoderUnavailable("Too many requests are waiting for a service.")
         try:
-            return Output(
-                self.client.translate(text, self._similar(version, text), PAGE_SECONDS), []
-            )
+            shown = self._similar(version, text)
+            return Output(self.client.translate(text, shown, PAGE_SECONDS), [])
         except DecoderUnavailable as error:
             # Unless a curator has mended the connection, or the failure was noted, meanwhile.
             unmended = in_order.filter(address=system.address, key_variable=system.key_variable)

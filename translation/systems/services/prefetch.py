@@ -28,10 +28,10 @@ MOST_REFUSALS = 20  # in a row
 
 
 def draft_upcoming(run: Run) -> str:
+    """Ask a service for raw output for one turn. A failure is noted, with when to try again."""
     system = run.system
     if system.paused:
         return "The system is paused."
-    _service(system).row.update(due_at=None)
     turn = _Turn(run)
     try:
         turn.take()
@@ -48,7 +48,7 @@ def draft_upcoming(run: Run) -> str:
 
 class _Turn:
     def __init__(self, run: Run) -> None:
-        self._run, self._system = run, run.system
+        self._run, self._system, self._service = run, run.system, cast(Service, run.system.backend)
         self._started = self._published = time.monotonic()
         self._drafted = self._refused = 0
         self._unpublished = False
@@ -58,23 +58,21 @@ class _Turn:
         return f"The service translated {self._drafted:,} sentences.{refused}"
 
     def take(self) -> None:
+        row = self._service.row
+        row.update(due_at=None)
         for text, ordered in self._wanted():
             if time.monotonic() - self._started > TURN_SECONDS:
-                schedule.wake(_service(self._system).row)
+                schedule.wake(row)
                 return
-            if (
-                not _service(self._system)
-                .row.filter(paused=False, address=self._system.address)
-                .exists()
-            ):
+            if not row.filter(paused=False, address=self._system.address).exists():
                 return
             self._draft(text, ordered)
             if time.monotonic() - self._published > PUBLISH_SECONDS:
                 self.publish()
             self._run.progress(str(self))
         if self._system.trouble:  # which a page met, since nothing was waiting to be asked
-            _require_working(self._system)
-        _recovered(self._system)
+            self._require_working()
+        self._recovered()
 
     def publish(self) -> None:
         if self._unpublished:
@@ -82,7 +80,7 @@ class _Turn:
         self._published, self._unpublished = time.monotonic(), False
 
     def _wanted(self) -> Iterator[tuple[str, bool]]:
-        texts = [sentence.text for sentence in _service(self._system).upcoming()]
+        texts = [sentence.text for sentence in self._service.upcoming()]
         have = raw_output.stored(self._system, texts)
         ordered = self._system.drafts.exclude(ordered="").values_list("ordered", flat=True)
         orders = dict.fromkeys(ordered)
@@ -92,10 +90,10 @@ class _Turn:
     def _draft(self, text: str, ordered: bool) -> None:
         system = self._system
         version = registry.current(system) or system.backend.start()
-        refusal = _ask(system, version, text)
-        _recovered(system)
+        refusal = self._ask(version, text)
+        self._recovered()
         self._unpublished = True
-        if registry.current(system) != version and _service(system).client.EXAMPLES:
+        if registry.current(system) != version and self._service.client.EXAMPLES:
             lifecycle.request(system, Job.Kind.UPDATE)  # its prompt may have had what is withdrawn
         if ordered and not system.drafts.exclude(ordered="").exists():
             lifecycle.request(system, Job.Kind.RETRAIN)
@@ -106,44 +104,44 @@ class _Turn:
         self._run.log(f"No translation of “{text[:80]}”: {refusal}")
         _stop_if_hopeless(system, refusal)
 
+    def _ask(self, version: ModelVersion, text: str) -> str:
+        """Ask the service for a text. Returns why there is no output, if the text is to blame."""
+        try:
+            self._service.ask(version, text, REQUEST_SECONDS)
+        except NoTranslation as error:
+            return str(error)
+        except Rejected as error:
+            return self._blame(text, error)
+        except Outage as error:
+            if self._system.failures < SUSPICIOUS:
+                raise
+            self._require_working()
+            self._recovered()
+            try:  # once more, since the service may only just have come back
+                return self._ask(version, text)
+            except Outage:
+                return self._blame(text, error)
+        return ""
 
-def _ask(system: System, version: ModelVersion, text: str) -> str:
-    """Ask the service for a text. Returns why there is no output, if the text is to blame."""
-    try:
-        _service(system).ask(version, text, REQUEST_SECONDS)
-    except NoTranslation as error:
-        return str(error)
-    except Rejected as error:
-        _require_working(system)
-        raw_output.keep(system, text, refusal=str(error))
-        return str(error)
-    except Outage as error:
-        if system.failures < SUSPICIOUS:
-            raise
-        _require_working(system)
-        return _ask_finally(system, version, text, error)
-    return ""
-
-
-def _ask_finally(system: System, version: ModelVersion, text: str, error: Outage) -> str:
-    """Ask once more before blaming the text, since the service may only just have come back."""
-    _recovered(system)
-    try:
-        return _ask(system, version, text)
-    except Outage:
-        _require_working(system)
-        raw_output.keep(system, text, refusal=str(error))
+    def _blame(self, text: str, error: Exception) -> str:
+        """Record the error as the text's refusal, provided that the service works otherwise."""
+        self._require_working()
+        raw_output.keep(self._system, text, refusal=str(error))
         return str(error)
 
+    def _require_working(self) -> None:
+        """Send a harmless text, which tells a bad set-up from a bad text."""
+        try:
+            self._service.client.translate(HARMLESS_TEXT, [], REQUEST_SECONDS)
+        except Rejected as error:
+            raise Misconfigured(str(error)) from None
+        except NoTranslation:
+            return
 
-def _require_working(system: System) -> None:
-    """Send a harmless text, which tells a bad set-up from a bad text whatever the error says."""
-    try:
-        _service(system).client.translate(HARMLESS_TEXT, [], REQUEST_SECONDS)
-    except Rejected as error:
-        raise Misconfigured(str(error)) from None
-    except NoTranslation:
-        return
+    def _recovered(self) -> None:
+        if self._system.trouble or self._system.failures:
+            self._system.trouble, self._system.failures = "", 0
+            self._system.save(update_fields=["trouble", "failures"])
 
 
 def _stop_if_hopeless(system: System, refusal: str) -> None:
@@ -155,13 +153,3 @@ def _stop_if_hopeless(system: System, refusal: str) -> None:
         trouble = f"No translation came {MOST_REFUSALS} times in a row. {refusal} {advice}"
         schedule.put_off(system, trouble)
         raise InputError(system.trouble)
-
-
-def _recovered(system: System) -> None:
-    if system.trouble or system.failures:
-        system.trouble, system.failures = "", 0
-        system.save(update_fields=["trouble", "failures"])
-
-
-def _service(system: System) -> Service:
-    return cast(Service, system.backend)
