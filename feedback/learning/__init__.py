@@ -1,1 +1,1 @@
-"""What the models are given to learn, when, and what volunteers are told about it."""
+"""Decides which corrections the models learn and when, and tells volunteers their effect."""

@@ -1,4 +1,4 @@
-"""A volunteer's effect: sentences that the model translates differently because of them.
+"""Finds the sentences that the model translates differently because of one volunteer.
 
 Comparing an old version with a new one would credit them with everybody's work. So a worker
 builds the serving model again without their corrections, and compares the two. A difference is
@@ -44,7 +44,7 @@ class Report:
 
 
 def report(project: Project, volunteer: Volunteer) -> Report | None:
-    """What is known now. If that is out of date, a worker is asked to look again."""
+    """Report a volunteer's effect as last traced, and request a new trace if that is stale."""
     system = registry.first_system(project)
     serving = system.versions.filter(serving=True).first() if system else None
     if system is None or serving is None:
@@ -72,7 +72,7 @@ def _request(effect: Effect) -> None:
 
 
 def trace_wanted(run: Run, usable: Sequence[Correction]) -> str:
-    """One volunteer a job, so that a periodic run never waits behind a crowd of them."""
+    """Trace one waiting volunteer's effect. One a job keeps a periodic run from waiting long."""
     waiting = Effect.objects.filter(system=run.system, wanted=True)
     effect = waiting.order_by(F("traced_at").asc(nulls_first=True)).first()
     if effect is None:
@@ -117,7 +117,7 @@ def _trace(
 def _model_of(
     run: Run, serving: ModelVersion, usable: Sequence[Correction], ids: set[CorrectionId]
 ) -> Iterator[Path]:
-    """The serving model as it would be with only these corrections."""
+    """Build, for the block, the serving model as it would be with only these corrections."""
     split = held_out.Split(run.system, usable)
     recipe = serving.recipe or CAUTIOUS
     training_set = split.training_set(recipe, lambda each: each.id in ids, synthetic_of(serving))
@@ -132,7 +132,7 @@ def _model_of(
 
 
 def _related(effect: Effect, own: Sequence[Correction]) -> list[Sentence]:
-    """Other sentences that share rare words with theirs, from the far end of the pool."""
+    """Find sentences that share rare words with these corrections, from the pool's far end."""
     sources = {correction.example.source for correction in own}
     taught = set().union(*map(words, sources))
     pool = curation.for_volunteers(effect.system.project)

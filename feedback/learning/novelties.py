@@ -1,4 +1,4 @@
-"""Marks the corrections from which a model has a word or a rule on one untrusted author's say.
+"""Marks the corrections that taught a model a word or rule that only one untrusted author uses.
 
 They come first on the ballot and in the curators' queue, until someone has confirmed them.
 """
@@ -67,7 +67,7 @@ def _supports(
 def _new_words(
     version: ModelVersion, learned: Sequence[Correction], raw: dict[str, str]
 ) -> Support:
-    """Words that are in neither the baseline, nor the system's own output, nor their source."""
+    """Find the learned words that are in neither the baseline, the raw output nor the source."""
     text = held_out.training_text(version.origin)
     known = text.target_words if text else frozenset()
     written = {word for draft in raw.values() for word in words(draft)}
@@ -93,7 +93,7 @@ def _rules(version: ModelVersion, learned: Sequence[Correction], raw: dict[str, 
 
 
 def _store(rows: Any, marks: dict[int, str]) -> None:
-    """In the order of ids, as two systems' updates may do this at once."""
+    """Write the marks that changed, in the order of ids, as two updates may do this at once."""
     stored = dict(rows.exclude(novelty="").values_list("pk", "novelty"))
     for pk in sorted(stored.keys() | marks.keys()):
         if stored.get(pk) != marks.get(pk):

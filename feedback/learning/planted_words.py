@@ -31,7 +31,7 @@ class Findings(NamedTuple):
 
 
 def find(corrections: Sequence[Correction], questioned: Collection[CorrectionId]) -> Findings:
-    """Look for such words in the corrections whose ids are `questioned`."""
+    """Look for planted words in the corrections whose ids are `questioned`."""
     found = Findings({}, set())
     by_author = defaultdict(list)
     for each in corrections:
@@ -74,7 +74,7 @@ def find(corrections: Sequence[Correction], questioned: Collection[CorrectionId]
 
 
 def _added(corrections: Sequence[Correction]) -> dict[str, list[int]]:
-    """By word, the places of the corrections that have it although output and source do not."""
+    """Map each word to the places of the corrections that add it to output and source."""
     places = defaultdict(list)
     for place, each in enumerate(corrections):
         source, target = each.example[:2]
@@ -85,7 +85,7 @@ def _added(corrections: Sequence[Correction]) -> dict[str, list[int]]:
 
 
 def _stretches(places: list[int], count: int) -> Iterator[tuple[list[int], float]]:
-    """Each run of these places that could give a word away, with the chance that it is held to."""
+    """Yield each run of places that could reveal a planted word, with its significance level."""
     for start, first in enumerate(places):
         for end in range(start + FEWEST, bisect_left(places, first + STRETCH) + 1):
             yield places[start:end], CHANCE

@@ -1,4 +1,4 @@
-"""When a system is retrained or asked for more, and what volunteers are told about it."""
+"""Schedules retraining and requests to services, and tells volunteers how training stands."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -32,7 +32,7 @@ def schedule_retraining() -> None:
 
 
 def keep_services_ahead() -> None:
-    """A service translates only some way ahead, so it goes on whenever volunteers have."""
+    """Wake each service whose volunteers have moved on, as it translates only some way ahead."""
     for system in services().filter(due_at=None, trouble=""):
         reviews = Review.objects.filter(project=system.project_id).order_by("pk")
         latest = reviews.values_list("step_started_at", flat=True).last()
@@ -64,6 +64,6 @@ def _last_retraining(system: System) -> Job | None:
 
 
 def _corrections_wanted(project: Project, last: Job | None) -> int:
-    """Counted from the last run whatever came of it, so that a failure is not repeated forever."""
+    """Count the corrections still needed since the last run, even if that run failed."""
     since = (last.started_at or last.created_at) if last else None
     return project.retrain_after - training_data.count_since(project, since, project.retrain_after)

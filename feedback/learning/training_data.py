@@ -1,4 +1,4 @@
-"""Which of the corrections that count may teach a model, and how much each weighs."""
+"""Selects the corrections that may teach a model, and gives each its weight."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ _UNQUESTIONED = selection.TRUSTED | standing.vouched_for()
 
 
 def reviews(project: Project) -> QuerySet[Review]:
-    """A stranger's teach once they have standing, or someone who has it has voted for them."""
+    """Find the reviews that may teach. A stranger's need standing, or votes from those with it."""
     votes = counted_votes(project).filter(review=OuterRef("pk")).values("review")
     net = votes.annotate(net=Sum("value"))
     earned = standing.has_standing() & ~Q(Exists(net.filter(net__lte=VOTED_DOWN)))
@@ -36,7 +36,7 @@ def suggestions(project: Project) -> QuerySet[Suggestion]:
 
 
 def count_since(project: Project, moment: datetime | None, most: int) -> int:
-    """How many corrections and suggestions that may teach have arrived, up to `most`."""
+    """Count the corrections and suggestions that may teach and are new, up to `most`."""
     new = Q(finished_at__gt=moment) if moment else Q()
     both = reviews(project), suggestions(project)
     return min(most, sum(rows.filter(new).values("pk")[:most].count() for rows in both))
@@ -54,7 +54,7 @@ def sifted(project: Project) -> tuple[list[Correction], planted_words.Findings]:
 
 
 def _weighed(project: Project) -> list[Correction]:
-    """Each weighs its author's reputation, and if it is trusted no less than an ordinary one."""
+    """List the corrections, weighted by their authors' reputation. A trusted one has at least 1."""
     reputation = reputations(project)
     votes: defaultdict[CorrectionId, float] = defaultdict(float)
     for review, voter, value in counted_votes(project).values_list("review", "voter", "value"):
@@ -120,7 +120,7 @@ def _rows(project: Project) -> Iterator[tuple[CorrectionId, Any]]:
 
 
 def _questioned(project: Project, found: Sequence[Correction]) -> set[CorrectionId]:
-    """The ids of strangers' corrections, less those that someone who is vouched for has backed."""
+    """Collect the ids of strangers' corrections that nobody who is vouched for has voted up."""
     vouched_for = standing.vouched_for(project.pk, "pk")
     strangers = set(Volunteer.objects.filter(~vouched_for).values_list("pk", flat=True))
     if not strangers:
@@ -131,7 +131,7 @@ def _questioned(project: Project, found: Sequence[Correction]) -> set[Correction
 
 
 def _trusted_first(found: Sequence[Correction]) -> list[Correction]:
-    """Give a trusted correction as many more votes as all its untrusted rivals have behind them."""
+    """Add votes to each trusted correction, so that it outweighs all others of its sentence."""
     settled = {each.example[:2] for each in found if each.trusted}
     opposition: defaultdict[str, float] = defaultdict(float)
     for each in found:

@@ -1,1 +1,1 @@
-"""Translating a user's own text. The page and the API share all of it."""
+"""Translates a user's own text, for both the page and the API."""

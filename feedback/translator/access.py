@@ -1,4 +1,4 @@
-"""Who may translate with which project.
+"""Decides who may translate with which project.
 
 A model gives back the sentences that it learned from, and an outside service may charge. So by
 default a project translates only for its curators and researchers.
@@ -15,7 +15,7 @@ Audience = Project.Audience
 
 
 def offered(volunteer: Volunteer) -> list[System]:
-    """For each project that translates for them, the first of its systems that may."""
+    """List, for each project that translates for this person, the first system that may."""
     studied = set(volunteer.studied().values_list("pk", flat=True))
     admitted = Volunteer.objects.filter(
         ~standing.excluded(OuterRef(OuterRef("project")), "pk"), pk=volunteer.pk

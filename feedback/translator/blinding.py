@@ -20,7 +20,7 @@ ALIKE = 80  # percent
 
 
 def passages(paragraphs: Iterable[Paragraph]) -> set[str]:
-    """All that a project could have as one of its sentences."""
+    """Collect each run of sentences in a text that a project could hold as one sentence."""
     return {
         " ".join(paragraph[start : start + size])
         for paragraph in paragraphs
@@ -40,7 +40,7 @@ def record(volunteer: Volunteer, lang: str, texts: Collection[str]) -> list[Sent
 
 
 def withheld(volunteer: Volunteer, sentences: Sequence[str], texts: Collection[str]) -> set[str]:
-    """Those that they are in the middle of reviewing.
+    """Pick the sentences to leave untranslated, because this person is reviewing them.
 
     Another translation would tell the systems apart, or hand them someone else's correction. If
     the round has not shown them that source yet, it is too late to rate blind, and it is skipped.

@@ -1,4 +1,4 @@
-"""A user's text as paragraphs of sentences."""
+"""Reads a user's text, and splits it into paragraphs of sentences."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ def read(file: "UploadedFile[Any]") -> str:
 
 
 def paragraphs(text: str, lang: str) -> list[Paragraph]:
-    """Each line is one, unless lines were broken in mid-sentence, as in email."""
+    """Split text into paragraphs: one a line, unless lines break in mid-sentence, as in email."""
     text = text.replace("\r\n", "\n").strip()  # a browser sends two characters for a line break
     if len(text) > MOST_CHARACTERS:
         raise _too_long()

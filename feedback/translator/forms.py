@@ -1,4 +1,4 @@
-"""What can be asked. The page and the API both check their input with these."""
+"""The forms that check a text to translate and a suggestion, for both the page and the API."""
 
 from collections.abc import Sequence
 from typing import Any

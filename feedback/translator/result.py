@@ -55,7 +55,7 @@ WARNINGS = {
 
 
 class Piece(NamedTuple):
-    """One sentence."""
+    """One sentence of a document, with its translation and where that came from."""
 
     source: str
     text: str

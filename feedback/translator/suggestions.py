@@ -1,4 +1,4 @@
-"""Taking a better translation from the translate page or the API."""
+"""Stores a better translation that someone suggests on the translate page or in the API."""
 
 from django.conf import settings
 from django.db import transaction
@@ -19,7 +19,7 @@ from translation.versions import registry
 def suggest(
     volunteer: Volunteer, project: Project, source: str, correction: str, output: str = ""
 ) -> tuple[Suggestion, bool]:
-    """Returns it, and whether it is new. It replaces their earlier ones for the same sentence."""
+    """Store a suggestion in place of its author's earlier ones. Returns it, and if it is new."""
     # Locked, so that neither a second copy nor a curator's decision can come between.
     changes.hold(project.pk)
     status = standing.of(project.pk, volunteer.pk, lock=True)

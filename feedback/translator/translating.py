@@ -1,4 +1,4 @@
-"""A text in, its translation out: choosing the domain, and translating within a bounded time."""
+"""Translates a user's text: it chooses the domain, and stops within a bounded time."""
 
 import threading
 import time
@@ -30,7 +30,7 @@ _turns, _TURN_SECONDS = threading.BoundedSemaphore(2), 2.0
 
 
 class UnavailableError(Exception):
-    """Its message names no system or address."""
+    """Tells a user that the translator cannot be used now, naming no system or address."""
 
     def __init__(self) -> None:
         super().__init__(_("The translator is busy or does not answer. Try again shortly."))
@@ -44,7 +44,7 @@ def translate(
     fits: bool | None = None,
     year: int | None = None,
 ) -> Result:
-    """`systems` share a language pair. `fits` says whether the text is in the domain of one."""
+    """Translate with the nearest of one pair's systems. `fits` overrides detecting a domain."""
     lang = systems[0].project.source_code
     paragraphs = documents.paragraphs(text, lang)
     sentences = list(dict.fromkeys(each for paragraph in paragraphs for each in paragraph))
@@ -82,7 +82,7 @@ def translate(
 def _by_own_sentences(
     volunteer: Volunteer, systems: Sequence[System], sentences: list[str], known: list[Sentence]
 ) -> Choice | None:
-    """Text is of the project that has most of it, however little it looks like the rest."""
+    """Choose the project that holds most of these very sentences, if one clearly does."""
     owned = {(s.project_id, s.text) for s in known if s.status == Sentence.Status.ACTIVE}
     owned.update(volunteer.suggestions.values_list("project", "source"))
     wanted = set(sentences)
@@ -120,7 +120,7 @@ def _turn() -> Iterator[None]:
 
 
 def _translations(system: System, version: ModelVersion, sources: Sequence[str]) -> Iterator[Piece]:
-    """As many as there is time for. Only a failure before the first is an error."""
+    """Translate as many sentences as time allows. Only a failure before the first is raised."""
     deadline, begun = time.monotonic() + SECONDS, False
     try:
         outputs = system.backend.live_translator(version).translate(sources)
@@ -138,7 +138,7 @@ def _translations(system: System, version: ModelVersion, sources: Sequence[str])
 
 
 def _examples_behind(pieces: Sequence[Piece], version: ModelVersion) -> set[str]:
-    """A repaired match shows a person's translation of a sentence that is nearly the same."""
+    """Find the sources whose corrections were shown, repaired, for near-identical sentences."""
     repaired = [piece.source for piece in pieces if piece.origin == Origin.REPAIRED]
     if not repaired:
         return set()

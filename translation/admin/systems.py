@@ -25,7 +25,7 @@ class SystemAdminBase(ProjectAdminBase):
     list_select_related = ["project"]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Allow superusers, for the kinds with an address. Others come with a model or output."""
+        """Let only superusers add a system, since that means giving an address."""
         return request.user.is_superuser
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -33,7 +33,7 @@ class SystemAdminBase(ProjectAdminBase):
         return own and super().has_delete_permission(request, obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Counts, where Django would load every row and call volunteers' work an obstacle."""
+        """Count what will go. Django would load every row, and refuse because of the reviews."""
         (system,) = objs
         unseen = system.translations.filter(seen=False).count()
         listed = [f"{system}, with {count(unseen, 'translation')} that nobody has seen"]

@@ -30,7 +30,7 @@ def _two(chosen: QuerySet[ModelVersion]) -> list[ModelVersion]:
 
 
 def _fact(name: str, pair: list[ModelVersion]) -> tuple[str, list[str]]:
-    """A field's label, and each version's value as the admin's other pages show it."""
+    """Return a field's label, and each version's value as the admin's other pages show it."""
     field: Any = ModelVersion._meta.get_field(name)
     values = (getattr(version, name) for version in pair)
     return field.verbose_name, [
@@ -44,7 +44,7 @@ def _score(value: float | None) -> str:
 
 
 class ReplacedFilter(admin.SimpleListFilter):
-    """Each trusted correction makes a version, and those would bury the ones that were checked."""
+    """Hides replaced instant updates, which are so many that they would bury the rest."""
 
     title = "replaced instant updates"
     parameter_name = "replaced"

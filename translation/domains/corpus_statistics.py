@@ -1,4 +1,4 @@
-"""Jobs that set a project's text against its baseline's: the learning order, and the comparison."""
+"""Compares a project's text with its baseline's, for the learning order and for a report."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,7 +60,7 @@ def put_in_order(run: Run, corrections: Sequence[Correction]) -> str:
 
 
 def basis(project: Project) -> str | None:
-    """Changes when a comparison would. None while there is nothing to compare."""
+    """Make a stamp that changes when the comparison would, or None with nothing to compare."""
     version = _baseline(project)
     active = project.sentences.filter(status=Sentence.Status.ACTIVE)
     found = active.aggregate(count=Count("pk"), last=Max("pk"))
@@ -99,6 +99,6 @@ def compare(project: Project) -> None:
 
 
 def _words(tokens: Iterable[str]) -> Iterator[str]:
-    """With their endings back on. A morph model keeps a compound only as its parts."""
+    """Join tokens into words with their endings. A compound stays split, as the model has it."""
     words = " ".join(tokens).replace(f" {BOUND}", "").split()
     return (word for word in map(unescape, words) if any(map(str.isalpha, word)))

@@ -1,4 +1,4 @@
-"""Telling projects apart by their text, and the job that keeps that and their report fresh."""
+"""Tells projects apart by their text, and runs the job that learns how and writes their report."""
 
 import hashlib
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _OPEN_PROFILES = 64  # of at most 800 KB each
 
 
 def schedule() -> None:
-    """One query, which reads only the ends of indexes however large the projects are."""
+    """Request a domain job for each system that has changed, found by one cheap query."""
     busy = Job.objects.filter(system=OuterRef("pk"), state__in=Job.ACTIVE, kind=Job.Kind.DOMAIN)
     rested = Q(domain__rests_until=None) | Q(domain__rests_until__lte=timezone.now())
     own = {"system": OuterRef("pk")}
@@ -70,7 +70,7 @@ def describe(run: Run, corrections: Sequence[Correction]) -> str:
 
 
 def _own_text(project: Project, corrections: Sequence[Correction]) -> list[str]:
-    """Its sentences, and what people have suggested translations for."""
+    """Sample the project's sentences, and add the sources of its newest corrections."""
     rows = curation.for_volunteers(project).order_by("pk")
     ids, texts = list(rows.values_list("pk", flat=True)), rows.values_list("text", flat=True)
     if len(ids) <= SAMPLE:
@@ -83,7 +83,7 @@ def _own_text(project: Project, corrections: Sequence[Correction]) -> list[str]:
 
 
 def _profile_of(sentences: Sequence[str], project: Project) -> bytes:
-    """A pair's projects are all set against the same text, so that their scores compare."""
+    """Learn a profile against the pair's general text, so that projects' scores compare."""
     baseline = baselines.of_pair(project.langs)
     return learn(sentences, _general(baseline.path) if baseline else Counts.of([])).to_bytes()
 
@@ -94,7 +94,7 @@ def _general(baseline: Path) -> Counts:
 
 
 def classify(systems: Sequence[System], sentences: Sequence[str]) -> Choice:
-    """A system whose domain has not been described yet is never chosen."""
+    """Choose the system whose domain is nearest to the text, among those that have a profile."""
     described = Domain.objects.filter(system__in=systems).exclude(profile_digest="")
     digests = dict(described.values_list("system", "profile_digest"))
     places = [place for place, system in enumerate(systems) if system.pk in digests]

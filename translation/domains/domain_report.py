@@ -1,4 +1,4 @@
-"""For each domain and language pair: BLEU, corpus sizes and untranslated words.
+"""Reports BLEU, corpus sizes and untranslated words for each domain and language pair.
 
 The domain job measures them. Pages only read what it stored.
 """

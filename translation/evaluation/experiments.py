@@ -1,4 +1,4 @@
-"""Cross-validating recipes on a project's own corrections, spread over the training workers.
+"""Cross-validates recipes on a project's own corrections, spread over the training workers.
 
 The experiment's job hands out folds and goes back to the queue, so it never holds a worker while
 it waits. Each time that they are all done it runs again from the start, with their results.
@@ -110,7 +110,8 @@ def _waiting(experiment: Experiment) -> str:
 
 
 def _requeue(run: Run, due_at: datetime | None = None) -> None:
-    """It counts as no attempt. The caller has just reported, and so holds the claim."""
+    """Put the running job back in the queue, without counting an attempt."""
+    # The caller has just reported its progress, and so still holds the claim.
     Job.objects.filter(pk=run.job.pk).update(
         state=Job.State.QUEUED, attempt=F("attempt") - 1, sent_at=None, due_at=due_at
     )
@@ -158,7 +159,7 @@ def perform_fold(run: Run) -> str:
 
 
 def _let_others_go_first(run: Run, experiment: Experiment) -> None:
-    """Only those that have already waited for a fold, so that a busy site starves no experiment."""
+    """Requeue this fold if another job has already waited through a whole fold."""
     kinds = set(job_kinds.kinds(queue=run.job.spec.queue)) - {Job.Kind.EXPERIMENT, Job.Kind.FOLD}
     others = Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds, due_at=None)
     last = experiment.parts.aggregate(last=Max("job__finished_at"))["last"]

@@ -62,13 +62,13 @@ def prepare(run: Run) -> str:
 
 
 def _fresh(system: System) -> QuerySet[Sentence]:
-    """Neither version can have learned these, and every volunteer can judge them blind."""
+    """Find the unseen sentences, which neither version has learned and anyone can judge blind."""
     taken = Translation.objects.filter(Q(seen=True) | Q(quota__gt=0), sentence=OuterRef("pk"))
     return curation.for_volunteers(system.project).filter(~Exists(taken))
 
 
 def _differing(run: Run, sides: list[ModelVersion]) -> tuple[dict[Sentence, list[Output]], int]:
-    """A random sample of the sentences that the versions disagree on, and how many were tried."""
+    """Sample the sentences that the versions translate differently, and count those tried."""
     translators = [run.system.backend.translator(run, version.path) for version in sides]
     pairs: dict[Sentence, list[Output]] = {}
     tried = 0

@@ -1,4 +1,4 @@
-"""Starting experiments, and starting and stopping second rounds, without loading the engine."""
+"""Starts experiments, and starts and stops second rounds, without loading the engine."""
 
 from contextlib import suppress
 

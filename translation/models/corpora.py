@@ -14,7 +14,7 @@ MOST_PAIRS = 100_000  # from one run
 
 
 class Synthesis(models.Model):
-    """One run of monolingual text through a system and the filters."""
+    """A request to make synthetic pairs, by translating text of one language and filtering it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="syntheses")
     file = models.FileField(

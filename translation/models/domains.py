@@ -1,4 +1,4 @@
-"""What the domain job found out: how to recognise a project's text, and how it is translated."""
+"""Stores how to recognise a project's text, and how well each system translates it."""
 
 from django.db import models
 

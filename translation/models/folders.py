@@ -1,4 +1,4 @@
-"""Which folders are the site's to remove. See pruning.py."""
+"""Records which folders the site made, and so may remove. See versions/pruning.py."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from django.db import models
 
 
 def areas() -> dict[str, Path]:
-    """Where rows keep their files, each in a folder of its own."""
+    """Name the directories in which rows keep their files, each in a folder of its own."""
     return {
         "models": Path(settings.MODELS_DIR),
         "experiments": Path(settings.EXPERIMENTS_DIR),
@@ -16,7 +16,7 @@ def areas() -> dict[str, Path]:
 
 
 class OwnFolder(models.Model):
-    """A folder that the site made and that a row has named. It outlasts that row."""
+    """A folder that the site made, remembered even after the row that named it is deleted."""
 
     area = models.CharField(max_length=20)
     name = models.CharField(max_length=100)

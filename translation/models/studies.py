@@ -1,4 +1,4 @@
-"""Questions that a curator puts to a system. Each is answered by a job of its own."""
+"""Experiments, second rounds and corpus comparisons, each of which a job carries out."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class Experiment(models.Model):
         return f"Experiment {self.pk}"
 
     def files(self) -> dict[str, Path]:
-        """The report's files by name. There are none until it is finished."""
+        """List the report's files by name. There are none until it is finished."""
         found = Path(settings.EXPERIMENTS_DIR, self.folder).glob("*") if self.folder else ()
         return {path.name: path for path in sorted(found)}
 

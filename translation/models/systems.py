@@ -1,4 +1,4 @@
-"""What translates, and the models it has had."""
+"""The systems that translate for a project, and the versions of their models."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -91,7 +91,7 @@ class System(models.Model):
         return f"{self.project}: {self.name}"
 
     def clean(self) -> None:
-        """The admin's form leaves the project out, so Django does not check this constraint."""
+        """Refuse a name that is taken. Django does not, as the form leaves the project out."""
         others = System.objects.filter(project=self.project_id).exclude(pk=self.pk)
         if others.filter(name=self.name).exists():
             raise ValidationError({"name": "The project has another system of this name."})
@@ -105,7 +105,7 @@ class System(models.Model):
         return Endpoint(self.address, self.key_variable, self.model_name)
 
     def rivals(self) -> "models.QuerySet[System]":
-        """The project's other systems that volunteers may get translations of."""
+        """Find the project's other systems that volunteers may get translations of."""
         own = {"system": models.OuterRef("pk")}
         has_model = models.Exists(ModelVersion.objects.filter(**own))
         has_output = models.Exists(self.translations.model.objects.filter(**own))
@@ -121,7 +121,7 @@ class System(models.Model):
         return self.learning == self.Learning.ON
 
     def lock(self) -> None:
-        """Until the transaction ends, make others wait who change its jobs or versions."""
+        """Make others who change the system's jobs or versions wait until the transaction ends."""
         System.objects.select_for_update(no_key=True).filter(pk=self.pk).first()
 
 
@@ -204,5 +204,5 @@ class ModelVersion(models.Model):
 
     @property
     def origin(self) -> "ModelVersion":
-        """The baseline that it was adapted from, or that it is."""
+        """Return the baseline that this version was adapted from, or itself if it is one."""
         return self.baseline or self

@@ -1,4 +1,4 @@
-"""What systems wrote: translations for the pool, and outside systems' drafts."""
+"""What systems wrote: translations for volunteers, and the raw output behind them."""
 
 from enum import IntEnum
 from typing import Any
@@ -94,7 +94,7 @@ class Translation(models.Model):
         return {"text": output.text, "unknown": output.unknown, "draft": draft}
 
     def pieces(self) -> list[tuple[str, bool]]:
-        """The text in order, each piece with whether it is an untranslated word."""
+        """Split the text into pieces, each with whether it is an untranslated word."""
         pieces, done = [], 0
         for start, end in self.unknown:
             pieces += [(self.text[done:start], False), (self.text[start:end], True)]
@@ -103,7 +103,7 @@ class Translation(models.Model):
 
 
 class Draft(models.Model):
-    """What a system itself made of a text, kept so that it need not be asked again."""
+    """A system's raw output for a text, kept so that the system need not be asked again."""
 
     system = models.ForeignKey(System, models.CASCADE, related_name="drafts", db_index=False)
     digest = models.CharField(max_length=32, help_text="Of the source, as a sentence has it.")

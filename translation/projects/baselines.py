@@ -1,4 +1,4 @@
-"""Giving a system the model that all its later versions are adapted from."""
+"""Gives a system its baseline: the model that all its later versions are adapted from."""
 
 import filecmp
 import shutil
@@ -64,7 +64,7 @@ def install(
 
 
 def of_pair(langs: tuple[str, str]) -> ModelVersion | None:
-    """Of the baselines that the pair's systems now start from, the one trained on most text.
+    """Find the baseline in use for a language pair that was trained on the most text.
 
     Never a model that was adapted before it was installed, since that holds a domain's text.
     """
@@ -92,7 +92,7 @@ def _installed(langs: tuple[str, str]) -> QuerySet[ModelVersion]:
 
 
 def _copy_in(model: Path, destination: Path, langs: tuple[str, str]) -> Path:
-    """A file that the site already has becomes a hard link to that, and so shares its memory too.
+    """Copy a model in. A file that the site has already is hard-linked, which saves memory.
 
     Never a link to the original, which its owner could change under a running decoder.
     """

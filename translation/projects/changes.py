@@ -1,4 +1,4 @@
-"""The one path for a change to a project's sentences, people or decisions, and the order of locks.
+"""Locks a project while its sentences, people or decisions change, and sets the order of locks.
 
 Every transaction that locks rows of a project begins with that project's lock. Volunteers and
 workers share it, and a curator's change has it alone, so the two never interleave. Those who share

@@ -1,4 +1,4 @@
-"""Making projects, and changing sentences in ways that keep their translations in step."""
+"""Makes projects, and changes sentences in ways that keep their translations in step."""
 
 import hashlib
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def find_project(slug: str) -> Project:
 
 
 def prepare_project(slug: str, langs: tuple[str, str], **settings: object) -> Project:
-    """The project with this slug, which must be for these languages, or an unsaved new one."""
+    """Find the project with this slug and check its languages, or make an unsaved new one."""
     project = Project.objects.filter(slug=slug).first()
     if project is None:
         fields = {"name": slug, "source_code": langs[0], "target_code": langs[1], **settings}
@@ -56,7 +56,7 @@ def prepare_project(slug: str, langs: tuple[str, str], **settings: object) -> Pr
 
 @transaction.atomic
 def save_project(project: Project) -> None:
-    """Save it, with a system to translate for it if it is new."""
+    """Save a project, and give it a system if it has none."""
     project.save()
     if not project.systems.exists():
         project.systems.create(name=SYSTEM_NAME)
@@ -64,7 +64,7 @@ def save_project(project: Project) -> None:
 
 @contextmanager
 def kept_unless_failing(project: Project) -> Iterator[None]:
-    """Save a new project for the block, which need not be one long transaction."""
+    """Save a new project, and delete it again if the block fails."""
     if project.pk:
         yield
         return
@@ -98,7 +98,7 @@ def retire(sentences: QuerySet[Sentence]) -> int:
 
 
 def restore(sentences: QuerySet[Sentence]) -> int:
-    """Bring sentences back. No number of flags retires one again that flags had retired."""
+    """Make sentences active again. One that flags had retired is then immune to flags."""
     with changes.changing(_projects(sentences)):
         flagged = _ids(sentences.filter(status_reason=OVERFLAGGED))
         restored = set_status(sentences, Sentence.Status.ACTIVE)
@@ -171,7 +171,7 @@ def delete_sentences(sentences: QuerySet[Sentence]) -> None:
 
 
 def wordings(sentence_id: int | None) -> set[int]:
-    """The ids of a sentence and of all its earlier and later wordings."""
+    """Collect the ids of a sentence and of all its earlier and later wordings."""
     found: set[int] = set()
     new = {sentence_id} if sentence_id else set()
     while new:

@@ -19,7 +19,7 @@ from translation.versions import registry
 
 
 class Backend:
-    """All that depends on a system's kind. Other code asks `system.backend`, and never the kind.
+    """Does what depends on a system's kind, so that other code need only ask `system.backend`.
 
     The defaults suit a system whose model is not ours. Its raw output is stored, jobs translate
     from that, and it learns by a layer around it.
@@ -34,7 +34,7 @@ class Backend:
     translates_new_text: ClassVar[bool] = True
     metered: ClassVar[bool] = False  # it may cost money, and sends text away
     learns_beside_others: ClassVar[bool] = True  # by default
-    warms_up: ClassVar[bool] = False  # its first update is slow unless one was rehearsed
+    warms_up: ClassVar[bool] = False  # its first update is slow unless a trial one was made
     deletable: ClassVar[bool] = False
 
     def __init__(self, system: System) -> None:
@@ -47,7 +47,7 @@ class Backend:
         return self
 
     def excuse(self) -> str:
-        """Say why there is nothing to translate with for now. A lasting lack is an InputError."""
+        """Say why the system cannot translate for now, or raise InputError if that will last."""
         return ""
 
     def translator(self, run: Run, model: Path) -> Translator:
@@ -102,11 +102,11 @@ class Backend:
     def gather_raw_output(
         self, run: Run, baseline: ModelVersion, to_learn: Sequence[str], to_check: Sequence[str]
     ) -> int:
-        """Get the raw output that a periodic run's layer needs. Returns how much is yet to come."""
+        """Fetch the raw output that a periodic run needs. Returns how much is yet to come."""
         return 0
 
     def top_up_raw_output(self, run: Run, baseline: ModelVersion, sources: Sequence[str]) -> None:
-        """Get what an instant update's layer needs of the newest sources, if that is quick."""
+        """Fetch the newest sources' raw output for an instant update, if that is quick."""
 
     def raw_rows(self, digests: Sequence[str]) -> list[tuple[str, str]]:
         """List the stored raw output by its source's digest. A later row replaces an earlier."""
@@ -124,13 +124,13 @@ class Backend:
         return "-"
 
     def saved(self, changed: Collection[str]) -> None:
-        """Follow a curator's saving of the system, with these fields changed."""
+        """React to a curator's saving of the system, with these fields changed."""
 
     def delete(self) -> None:
         raise NotImplementedError
 
     def reconsider(self) -> None:
-        """Follow a change to any of the project's systems, which may decide whether this learns."""
+        """Request the jobs that are due after any of the project's systems has changed."""
         if registry.current(self.system):
             lifecycle.request(self.system, Job.Kind.UPDATE)
             lifecycle.request(self.system, Job.Kind.TRANSLATE)

@@ -1,4 +1,4 @@
-"""What the two kinds that speak Moses's protocol share: our own decoder service, and real Moses."""
+"""The base of the kinds that speak Moses's protocol: our own decoder service, and real Moses."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -48,7 +48,7 @@ class Decoder(Backend):
         return connect(url, langs, model)
 
     def ready(self, run: Run) -> Backend:
-        """Wait for the decoder. MOSES_URL can name either kind, so the system's follows that."""
+        """Wait for the decoder, and store which of the two kinds answers at MOSES_URL."""
         service = self._wait(run)
         kind = "phrase-based" if service.versions else "moses"
         if not self.system.address and self.system.kind != kind:
@@ -57,7 +57,7 @@ class Decoder(Backend):
         return self.system.backend
 
     def translator(self, run: Run, model: Path) -> Translator:
-        """Open a translator that tells a dead decoder from a deadly sentence."""
+        """Open a translator that waits out an outage, and refuses a text that always fails."""
         connected = cache(partial(self._open, model))  # connecting can fail as translating can
 
         def persist(method: str, text: str) -> Output:
@@ -93,7 +93,7 @@ class Decoder(Backend):
         return Translator(**self._open(version.path))
 
     def _open(self, model: Path) -> dict[str, Translate]:
-        """Connect. Real Moses has its text prepared by the model, if that is one of ours."""
+        """Connect to the decoder, and return functions for the whole and the raw translation."""
         self.require_pair()
         connect = partial(self.connect, self.address, self.system.project.langs)
         if read_manifest(model).outside:
@@ -143,7 +143,7 @@ class Decoder(Backend):
     def gather_raw_output(
         self, run: Run, baseline: ModelVersion, to_learn: Sequence[str], to_check: Sequence[str]
     ) -> int:
-        """Decode it all afresh, since Moses may have been started on another model."""
+        """Translate the texts afresh, since Moses may have been started on another model."""
         self._decode(run, baseline, [*to_check, *to_learn[-DECODED:]])
         return 0
 
@@ -162,7 +162,7 @@ class Decoder(Backend):
         return raw_output.kept(self.system, digests)
 
     def reconsider(self) -> None:
-        """Nothing about it depends on the project's other systems."""
+        """Do nothing, since a decoder does not depend on the project's other systems."""
 
 
 def fixed_pair() -> tuple[str, str]:

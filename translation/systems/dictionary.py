@@ -1,4 +1,4 @@
-"""Looking a source word up: in the model, in an imported dictionary, and by the project's link."""
+"""Looks a source word up in the model and an imported dictionary, and links to one on the web."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -50,7 +50,7 @@ def replace(project: Project, pairs: Sequence[tuple[str, str]]) -> int:
 
 
 def _from_dictionary(project: Project, word: str) -> list[tuple[str, list[str]]]:
-    """The word, or else the headwords that it is likeliest to be an inflected form of."""
+    """Find the word's entry, or else the headwords that it is likeliest to be a form of."""
     word = word.lower()
     stem = word[: max(SHORTEST_STEM, len(word) // 2)]
     near = project.dictionary.filter(headword__startswith=stem)

@@ -1,4 +1,4 @@
-"""The parts that kinds build their forms of settings from."""
+"""The base classes of the admin's forms for a system, which each kind extends."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
@@ -12,13 +12,13 @@ from translation.models.systems import backends
 
 
 class SystemForm(forms.ModelForm[System]):
-    """A kind's settings in the admin, which shows those that `own` names."""
+    """Edits a system in the admin, which shows the fields that `own` names."""
 
     own: ClassVar[Sequence[str]] = ("label",)
 
 
 class AddressForm(SystemForm):
-    """The form of a kind that a superuser adds, by choosing it as `service` with an address."""
+    """Edits a system that a superuser adds by choosing its kind and giving its address."""
 
     needs_address = True
     service = forms.ChoiceField(choices=lambda: [("", "---------"), *addable().items()])

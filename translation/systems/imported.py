@@ -1,4 +1,4 @@
-"""Output that came from a file. It can be paused, replaced and deleted.
+"""The kind of system whose output came from a file, and can be paused, replaced and deleted.
 
 What nobody has seen simply goes. What someone has seen stays as it is, with its reviews, under a
 *withdrawn* system: one that volunteers no longer get, and whose ratings count for no other.
@@ -99,7 +99,7 @@ def drop_unused(project: Project) -> None:
 
 
 def offer(translations: QuerySet[Translation]) -> None:
-    """Put these into the pool, unless their sentence or their system is not for volunteers."""
+    """Put translations into the pool, unless their sentence or system is not for volunteers."""
     claimed = Translation.objects.filter(sentence=OuterRef("sentence"), claims__gt=0)
     translations.filter(
         in_pool=False,
@@ -110,7 +110,7 @@ def offer(translations: QuerySet[Translation]) -> None:
 
 
 def withdraw(system: System, sentences: QuerySet[Sentence]) -> None:
-    """Make room for new output of these sentences. The caller has the project to itself."""
+    """Remove these sentences' output to make room for new. The caller has locked the project."""
     old = Translation.objects.filter(system=system, sentence__in=sentences)
     old.filter(seen=False).only("pk").delete()
     if old.exists():
@@ -120,13 +120,13 @@ def withdraw(system: System, sentences: QuerySet[Sentence]) -> None:
 
 
 def seen(system: System) -> QuerySet[Translation]:
-    """What keeps the system's record from being deleted, be it under its name or no longer."""
+    """Find the system's translations that volunteers have seen, also under a withdrawn name."""
     own = Q(system=system) | Q(version__in=system.versions.all())
     return Translation.objects.filter(own, project=system.project_id, seen=True)
 
 
 def _keeper(system: System, sentences: QuerySet[Sentence]) -> System:
-    """A withdrawn system of this one's name that has no translation of these sentences yet."""
+    """Find or make a withdrawn system of this one's name that can take these sentences' output."""
     taken = Translation.objects.filter(system=OuterRef("pk"), sentence__in=sentences)
     earlier = system.project.systems.filter(withdrawn=True, name__startswith=_stem(system))
     return earlier.filter(~Exists(taken)).order_by("pk").last() or system.project.systems.create(

@@ -21,7 +21,7 @@ class Moses(Decoder):
     label, form = "Moses", MosesForm
 
     def excuse(self) -> str:
-        """Take back what it wrote for another pair before its languages were known."""
+        """Decline a project of other languages, and remove what Moses wrote for it by mistake."""
         system = self.system
         if system.address or fixed_pair() == system.project.langs:
             return ""

@@ -53,7 +53,7 @@ def keep(
 
 
 def order(system: System, sources: Collection[str], enough: int) -> None:
-    """Have the service asked for more of these, until it has answered that many in all."""
+    """Queue sources for a service to translate, until `enough` of them have been asked for."""
     have = stored(system, sources)
     refused = set(system.drafts.exclude(refusal="").values_list("digest", flat=True))
     # By digest, so that the sample is spread evenly, and much the same in every run.

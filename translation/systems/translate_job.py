@@ -1,4 +1,4 @@
-"""The translation job: unseen sentences whose model has been replaced, then new ones."""
+"""The translation job, which redoes unseen output of older versions and then does new sentences."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What a backend translates with: batches of text in, outputs or refusals out."""
+"""The object that a backend translates with: texts go in, and outputs or refusals come out."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
@@ -12,13 +12,13 @@ from translation.moses.client import DecoderFault
 
 
 class Refusal(NamedTuple):
-    """Stands for the output of a text that the system works but cannot translate."""
+    """Takes the place of the output for a text that a working system cannot translate."""
 
     reason: str
 
 
 class Translator:
-    """Answers a batch in order, one text at a time. A kind may override that to do many at once."""
+    """Translates texts in order, one at a time. A kind may override that to do many at once."""
 
     def __init__(self, whole: Translate, raw: Translate) -> None:
         self._whole, self._raw = whole, raw

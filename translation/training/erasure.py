@@ -1,4 +1,4 @@
-"""Gets deleted corrections off the disk. A model folder holds the text of all that it learned.
+"""Removes deleted corrections from the disk, where model folders hold their text.
 
 Versions that learned one are marked here, and pruning removes them as soon as they do not serve.
 """

@@ -1,4 +1,4 @@
-"""Which sentences check a new model, and which text may therefore train it."""
+"""Chooses the sentences that are held out to check a new model, and keeps them out of training."""
 
 import hashlib
 from collections import defaultdict
@@ -30,7 +30,7 @@ SOURCE_TEXT_LIMIT = 5_000  # sentences for self-training, each of which has to b
 
 
 class Split:
-    """Nothing in `training` shares its source or its translation with what is held out."""
+    """Divides corrections so that `training` shares no source or translation with the held-out."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class Split:
         layered: bool | None = None,
         baseline: ModelVersion | None = None,
     ) -> None:
-        """By default it is for the system as it now serves."""
+        """Make the split, by default for the baseline and the kind of version that serve now."""
         self._system, project, current = system, system.project, registry.current(system)
         if layered is None:
             layered = system.backend.keeps_raw_output or bool(current and current.recipe == LAYER)
@@ -84,18 +84,18 @@ class Split:
         )
 
     def uncorrected(self) -> Iterator[str]:
-        """Sentences that nobody has seen, let alone flagged, and that no hash will hold out."""
+        """Yield the sentences that nobody has seen, and that will never be held out."""
         sentences = curation.for_volunteers(self._system.project).filter(~curation.SEEN)
         for text, document in sentences.order_by("pk").values_list("text", "document").iterator():
             if self._free(text, document) and not (self._draws and _lot(text) < 1 / ONE_IN):
                 yield text
 
     def sources(self) -> list[str]:
-        """Of every held-out sentence that has a reference."""
+        """List the source of every held-out sentence that has a reference."""
         return list(self._references)
 
     def references(self) -> dict[str, list[str]]:
-        """By held-out sentence, its translations that can judge the system's versions fairly.
+        """Map each held-out sentence to the translations that can judge versions fairly.
 
         For a layer, that is only the sentences whose raw output is known.
         """
@@ -110,7 +110,7 @@ class Split:
                 held_out.filter(pk=pk).update(trained_on=not marked)
 
     def learned_by(self, version: ModelVersion) -> set[str]:
-        """The held-out sentences that a version learned before they came to be held out."""
+        """Find the held-out sentences that a version learned before they were held out."""
         learned = set(version.learned)
         examples = [each.example for each in self._withheld if each.id in learned]
         known = {wording(text) for example in examples for text in example[:2]}
@@ -142,10 +142,11 @@ class Split:
         return drawn
 
     def _fair(self, corrections: Sequence[Correction]) -> dict[str, list[str]]:
-        """People keep what is good enough, so against a light edit the version that wrote the
-        output beats any other, even a better one.
+        """Pick the corrections that can serve as references, grouped by their source.
 
-        A light edit of raw output can still judge a layer: it favours the layer's rival.
+        People keep what is good enough, so against a light edit the version that wrote the output
+        beats even a better one. A light edit of raw output can still judge a layer, since it
+        favours the output without the layer.
         """
         sources = [each.example.source for each in corrections]
         raw = raw_output.stored(self._system, sources) if self._layered else {}
@@ -168,7 +169,7 @@ class Split:
         return {s: own for s, own in grouped.items() if not (text and text.has(s, own))}
 
     def _answerable(self, references: dict[str, list[str]]) -> dict[str, list[str]]:
-        """Imported output cannot be asked for the sentences that it lacks."""
+        """Drop the sentences that imported output lacks, since it cannot be asked for them."""
         can_ask = self._system.backend.translates_new_text
         return references if can_ask else self._with_drafts(references)
 
@@ -185,7 +186,7 @@ class Split:
 
 
 def training_text(baseline: ModelVersion | None) -> "TrainingText | None":
-    """What a baseline was trained on. Damage is for whatever goes on to use the model to report."""
+    """Open the text that a baseline was trained on, or return None if it cannot be read."""
     from translation.engine.adaptation import training_text  # loads Numba, which only workers need
 
     if baseline and baseline.folder and not baseline.outside:
@@ -195,7 +196,7 @@ def training_text(baseline: ModelVersion | None) -> "TrainingText | None":
 
 
 def is_independent(output: str, correction: str) -> bool:
-    """Whether a correction owes little to the output that it was made from."""
+    """Say whether a correction keeps few of the words of the output that it was made from."""
     before, after = _words(output), _words(correction)
     blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
     return sum(block.size for block in blocks) <= MOST_KEPT * len(after)
@@ -206,6 +207,6 @@ def _lot(source: str) -> float:
 
 
 def _words(text: str) -> list[str]:
-    """Text that is written without spaces counts by character."""
+    """Split text into words, or into characters if it is written without spaces."""
     words = [wording(word) for word in text.split()]
     return words if len(words) > 1 else list(wording(text))

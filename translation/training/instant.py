@@ -1,4 +1,4 @@
-"""The instant update: the promoted version, plus what is trusted and less what is withdrawn.
+"""The instant update, which adds trusted corrections to a model and removes withdrawn ones.
 
 It works out what should serve from the present state alone, so it does not matter what asked for
 it, or how often.
@@ -77,7 +77,7 @@ def _serve(run: Run, basis: ModelVersion, current: ModelVersion, due: TrainingSe
 
 
 def _synthetic_left(basis: ModelVersion) -> list[Example]:
-    """Those that it was checked with, unless they have been deleted since."""
+    """List the synthetic pairs that a version was checked with, less those deleted since."""
     checked = set(synthetic_of(basis))
     offered = synthesis.examples(basis.system.project) if checked else ()
     return [example for example in offered if example in checked]
@@ -90,7 +90,7 @@ def _has_learned(version: ModelVersion, due: TrainingSet) -> bool:
 
 
 def _is_within(version: ModelVersion, training_set: TrainingSet) -> bool:
-    """Whether all that it has learned is still to be learned, and as it was."""
+    """Say whether all that a version has learned is in the training set, and unchanged."""
     learned = set(version.learned)
     still = training_set.only(learned)
     return not learned or version.fingerprint == still.fingerprint()
@@ -134,7 +134,7 @@ def _build(run: Run, basis: ModelVersion, training_set: TrainingSet) -> ModelVer
 
 @transaction.atomic
 def _switch(run: Run, version: ModelVersion) -> ModelVersion:
-    """Even if another version was promoted meanwhile: that has asked for the next update."""
+    """Make a version current. If another was promoted meanwhile, the next update sees to it."""
     run.system.lock()
     if registry.current(run.system) != version:
         run.log(f"Switching to version {version.number}.")

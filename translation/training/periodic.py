@@ -104,9 +104,9 @@ def _versions_to_match(
 
 
 def _best(basis: ModelVersion, training_set: TrainingSet) -> ModelVersion:
-    """The high-water mark, which keeps losses that are each within noise from adding up.
+    """Find the best version so far. Matching it keeps losses within noise from adding up.
 
-    A mark that was set with corrections that no longer count may be out of reach, so it lapses.
+    One that learned withdrawn corrections may be out of reach, so the baseline stands in for it.
     """
     best = basis.best or basis
     still_count = set(best.learned) <= {correction.id for correction in training_set.corrections}

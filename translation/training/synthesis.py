@@ -1,4 +1,4 @@
-"""Making a project's synthetic pairs, and handing them to training."""
+"""Makes a project's synthetic pairs, and hands them to training."""
 
 import time
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ KNOWN = "that had a synthetic pair already"
 
 
 def examples(project: Project) -> list[Example]:
-    """Without those whose sentence has since been reviewed, retired or held out."""
+    """List the synthetic pairs, less those whose sentence is now seen, retired or held out."""
     seen = Translation.objects.filter(sentence=OuterRef("sentence"), seen=True)
     in_use = Q(~Exists(seen), sentence__status=Sentence.Status.ACTIVE, sentence__held_out=False)
     pairs = project.synthetic_pairs.filter(Q(sentence=None) | in_use).order_by("pk")
@@ -40,7 +40,7 @@ def examples(project: Project) -> list[Example]:
 
 
 def machine_side(synthesis: Synthesis) -> str:
-    """Refuses systems that do not fit the project, each other or the text."""
+    """Say which side of the pairs a machine writes, and refuse systems that do not fit."""
     system, second, back = (
         (str(each), each.project.langs) if each else None
         for each in (synthesis.system, synthesis.second, synthesis.back)
@@ -63,7 +63,7 @@ def start(synthesis: Synthesis) -> None:
 
 
 def perform(run: Run) -> str:
-    """Pairs are stored as they are made, so a job that is retried goes on from them."""
+    """Make the pairs. Each is stored at once, so a job that is retried goes on from there."""
     synthesis, tally = run.job.synthesis, Tally()
     try:
         for pair in tally.passed(_outcomes(run, synthesis, tally)):
@@ -115,7 +115,7 @@ def _store(synthesis: Synthesis, pair: Pair) -> None:
 
 
 class _Machine:
-    """A system's translations, for as long as it is worth asking."""
+    """Translates with a system, and raises InputError once it has failed or refused too often."""
 
     def __init__(self, system: System) -> None:
         version = registry.current(system)
@@ -158,7 +158,7 @@ def delete_pairs(pairs: QuerySet[SyntheticPair]) -> None:
 
 
 def discard(synthesis: Synthesis) -> None:
-    """With its file and its pairs."""
+    """Delete a synthesis with its file and its pairs, and cancel its job."""
     if synthesis.job.state in Job.ACTIVE:
         lifecycle.cancel(synthesis.job)
     delete_pairs(synthesis.pairs.all())

@@ -1,4 +1,4 @@
-"""Corrections as `feedback` hands them down, and the one place where a model learns from them."""
+"""The corrections and other text that a version learns from, and the one place where it does."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ class Correction(NamedTuple):
 
 
 class TrainingSet(NamedTuple):
-    """All that a version is made from. Only `held_out.Split.training_set` makes one."""
+    """Holds all that a version learns from. `held_out.Split.training_set` fills one."""
 
     recipe: str
     corrections: list[Correction]
@@ -59,7 +59,7 @@ class TrainingSet(NamedTuple):
         return list(registry.cleared(version) - {each.id for each in self.corrections})
 
     def with_drafts(self, system: System) -> "TrainingSet":
-        """For a layer: each correction with this system's raw output, where that is stored."""
+        """Add the system's stored raw output to each example, which a layer learns rules from."""
         raw = raw_output.stored(system, [*self.sources(), *self.references])
         held_out = [
             Example(source, target, draft=raw[source])

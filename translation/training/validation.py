@@ -18,7 +18,7 @@ TOLERANCE = 0.5  # points; a larger loss is not put down to noise, however few t
 
 @dataclass(frozen=True)
 class Check:
-    """Its fields are those of the version's row."""
+    """Holds the result of a check, under the names of ModelVersion's fields."""
 
     verdict: Verdict
     reason: str
@@ -29,7 +29,7 @@ class Check:
     comparisons: list[dict[str, Any]] = field(default_factory=list)
 
     def matches(self, rival: ModelVersion) -> bool:
-        """Whether the candidate was seen to lose nothing at all to this version."""
+        """Say whether the candidate scored at least as well as this version on every metric."""
         rows = [row for row in self.comparisons if row["version"] == rival.number]
         return bool(rows) and all(row["new"] >= row["old"] for row in rows)
 

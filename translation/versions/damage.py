@@ -1,4 +1,4 @@
-"""Finding the model folders that are no longer as they were written, and those that are again.
+"""Finds model folders whose files have changed or gone, and notices when they are whole again.
 
 Only the finding is recorded. The update job then serves what `registry.basis` falls back on.
 """
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def inspect_next() -> None:
-    """A few systems at a time, so that a tick costs the same however many there are."""
+    """Inspect the next few systems, so that a tick costs the same however many there are."""
     systems = registry.systems_with_a_model().select_related("project")
     if not _in_line:
         _in_line.extend(systems.values_list("pk", flat=True))
@@ -35,7 +35,7 @@ def inspect_next() -> None:
 
 
 def inspect(system: System, *, afresh: bool = False) -> None:
-    """Look at the versions in use, at those that then take their place, and at the damaged."""
+    """Verify the folders of the versions in use, of their replacements, and of damaged ones."""
     seen: set[ModelVersion] = set()
     changed = True
     while changed:
@@ -53,14 +53,14 @@ def require_whole(version: ModelVersion) -> None:
 
 
 def to_restore(system: System) -> str:
-    """What an admin has to do, if anything. Only a baseline cannot be made again."""
+    """Say how to restore the system's baseline if it is damaged, since no job can remake it."""
     promoted = registry.promoted(system)
     return promoted.origin.damage if promoted else ""
 
 
 @contextmanager
 def watching(run: Run) -> Iterator[None]:
-    """A job that goes by the present state waits for a whole model. Any other has failed."""
+    """Inspect the models if a job meets damage. A shared job is retried, and any other fails."""
     try:
         yield
     except DamagedModel as error:

@@ -1,4 +1,4 @@
-"""Finds what killed writers have left among the models and the reports."""
+"""Finds the model and report folders that were left behind by processes that were killed."""
 
 import os
 import re
@@ -47,7 +47,7 @@ def _is_orphan(area: str, path: Path, grace: timedelta) -> bool:
 
 
 def _unchanged_for(folder: Path) -> timedelta:
-    """By the file system's own clock. The ctime counts too, since a copy can keep its mtimes."""
+    """Measure a folder's age by the file system's clock, and by ctime, as a copy keeps mtimes."""
     times = [folder.stat().st_ctime, *(entry.lstat().st_mtime for entry in folder.rglob("*"))]
     os.utime(folder.parent)
     return timedelta(seconds=folder.parent.stat().st_mtime - max(times))
@@ -66,6 +66,6 @@ def _lost_an_attempt_at(moment: datetime) -> Q:
 
 
 def _has_row(area: str, path: Path) -> bool:
-    """Asked last, because a job may have recorded the folder and ended since the caller looked."""
+    """Say whether a row names the folder. Ask last, since a job may just have recorded it."""
     model = ModelVersion if area == "models" else Experiment
     return model.objects.filter(folder=path.name).exists()

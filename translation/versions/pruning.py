@@ -53,7 +53,7 @@ def _keys(folders: dict[str, set[str]]) -> set[tuple[str, str]]:
 
 
 def _is_free(systems: set[int], since: datetime) -> bool:
-    """Whether everything that could have picked the folder up has ended."""
+    """Say whether every job that could have begun to use the folder has ended."""
     if since > clock.now():
         return False
     own = Q(system__in=systems) | Q(system=None, project__systems__in=systems)
@@ -62,7 +62,7 @@ def _is_free(systems: set[int], since: datetime) -> bool:
 
 
 def _discard(folder: OwnFolder, systems: set[int]) -> None:
-    """What cannot go yet, such as a file that is open on NFS, is tried again at the next tick."""
+    """Remove a folder. What cannot go yet, such as an open file on NFS, waits for the next tick."""
     path = areas()[folder.area] / folder.name
     with locks.exclusive(LOCK, wait=False) as ours:
         if ours and _release(folder, systems):
@@ -75,7 +75,7 @@ def _discard(folder: OwnFolder, systems: set[int]) -> None:
 
 @transaction.atomic
 def _release(folder: OwnFolder, systems: set[int]) -> bool:
-    """Rows give the folder up before it goes, so that none ever names half of one."""
+    """Clear the rows that name a folder unless it is needed, so that none names half of one."""
     if folder.area != "models":
         return folder.name not in retention.attachments()[folder.area]
     for system in System.objects.filter(pk__in=systems).order_by("pk"):

@@ -52,18 +52,18 @@ def _by_promotion(system: System) -> QuerySet[ModelVersion]:
 
 
 def current(system: System) -> ModelVersion | None:
-    """The version that serves, or that will as soon as a worker has tried it."""
+    """Find the version that serves, or that will as soon as a worker has tried it."""
     made_current = system.versions.exclude(current_since=None).defer("learned", "dormant")
     return made_current.order_by("current_since").last()
 
 
 def cleared(version: ModelVersion) -> set[int | str]:
-    """The ids of the corrections that need no further check to serve with a promoted version."""
+    """Collect the ids of the corrections that may serve with a version without a new check."""
     return {*version.learned, *version.dormant}
 
 
 def on_trial(system: System) -> ModelVersion | None:
-    """The newest baseline, if it has neither served nor been adapted and checked yet."""
+    """Find the newest baseline, if it has neither served nor been adapted and checked yet."""
     baselines = system.versions.filter(verdict=ModelVersion.Verdict.BASELINE)
     newest = baselines.defer("learned").order_by("number").last()
     if newest is None or newest.promoted_at or newest.damage or not newest.folder:
@@ -89,7 +89,7 @@ def phrase_based_systems() -> QuerySet[System]:
 
 
 def first_system(project: Project) -> System | None:
-    """The one that volunteers hear about. They are never told that there are others."""
+    """Find the first system that learns, which is the only one that volunteers are told of."""
     return next(filter(System.learns, systems_with_a_model().filter(project=project)), None)
 
 
@@ -105,7 +105,7 @@ def request_updates(project: Project, kind: Job.Kind = Job.Kind.UPDATE) -> None:
 
 @contextmanager
 def new_folder(system: System) -> Iterator[Path]:
-    """A name that no model has had, since the decoder remembers models by name.
+    """Yield a path that no model has had, since the decoder remembers models by name.
 
     If the block fails, whatever it wrote there is removed. But a commit may have gone through
     although the database failed to say so, and then the folder is left for pruning to judge.
@@ -175,7 +175,7 @@ def make_current(version: ModelVersion) -> None:
 
 
 def _next_moment(system: System, field: str) -> datetime:
-    """The order of these decides what serves, so a clock that is set back must not upset it."""
+    """Return a time later than any in this field, even if the clock has been set back."""
     now, last = clock.now(), system.versions.aggregate(last=Max(field))["last"]
     return max(now, last + timedelta(microseconds=1)) if last else now
 

@@ -1,4 +1,4 @@
-"""Which folders the site still needs. Pruning leaves these, and a backup holds them."""
+"""Works out which folders the site still needs. Pruning leaves these, and a backup holds them."""
 
 import re
 from itertools import groupby
@@ -20,20 +20,20 @@ _FIELDS = [
 
 
 def on_disk() -> list[Any]:
-    """The versions that have not been discarded, as light rows."""
+    """List the versions that have not been discarded, as named tuples of a few fields."""
     rows = ModelVersion.objects.exclude(folder="").values_list(*_FIELDS, named=True)
     return sorted(rows, key=attrgetter("system", "number"))
 
 
 def is_own(version: Any) -> bool:
-    """Not a model that a user put among the site's, nor one that `demo` knows by its name."""
+    """Say whether the site made a version's folder, rather than a user or the `demo` command."""
     name = OWN_NAME.fullmatch(version.folder)
     pair = f"{version.system__project__source_code}-{version.system__project__target_code}"
     return name is not None and not (name["owner"] == pair and version.baseline is None)
 
 
 def needed_models(stored: list[Any], spare: int = 0) -> set[str]:
-    """Folders' names. `spare` is how many of each system's latest checked versions to add."""
+    """Name the model folders to keep, with `spare` of each system's latest checked versions."""
     rounds = SecondRound.objects.filter(job__state__in=Job.ACTIVE).values_list("old", "new")
     experiments = Experiment.objects.filter(job__state__in=Job.ACTIVE).values_list("baseline")
     wanted = [pk for row in (*rounds, *experiments) for pk in row]
@@ -54,14 +54,14 @@ def needed_models(stored: list[Any], spare: int = 0) -> set[str]:
 
 
 def _at_work(own: list[Any]) -> list[Any]:
-    """Of one system's versions, those that are serving, current or promoted. See registry.py."""
+    """Pick those of one system's versions that are serving, current or promoted."""
     promoted = sorted((v for v in own if v.promoted_at), key=attrgetter("promoted_at"))
     current = sorted((v for v in own if v.current_since), key=attrgetter("current_since"))
     return [*(v for v in own if v.serving), *current[-1:], *promoted[-1:]]
 
 
 def _in_reserve(own: list[Any], spare: int) -> list[Any]:
-    """Of the same, in the order of their numbers, those that may be wanted again."""
+    """Pick those of one system's versions, given by number, that may be wanted again."""
     promoted = sorted((v for v in own if v.promoted_at), key=attrgetter("promoted_at"))
     whole = [v for v in promoted if not v.damage]
     earlier = [v for v in own if v in whole and v.number < promoted[-1].number]
@@ -77,7 +77,7 @@ def _in_reserve(own: list[Any], spare: int) -> list[Any]:
 
 
 def attachments() -> dict[str, set[str]]:
-    """By area, the folders of the reports and the uploaded files that have a row."""
+    """Name, by area, the folders of the reports and the uploaded files that have a row."""
     files = [
         *(name for pair in Upload.objects.values_list("file", "translations") for name in pair),
         *Synthesis.objects.values_list("file", flat=True),
@@ -90,13 +90,13 @@ def attachments() -> dict[str, set[str]]:
 
 @transaction.atomic
 def discard(versions: QuerySet[ModelVersion]) -> None:
-    """The rows stay as the record. Instant updates are many, so their lists of corrections go."""
+    """Mark versions as having no folder. Instant updates are many, so they also lose `learned`."""
     versions.filter(verdict=ModelVersion.Verdict.INSTANT).update(learned=[])
     versions.update(folder="")
 
 
 def require_kept(version: ModelVersion) -> None:
-    """For a transaction that makes a version needed again. Pruning waits for its end."""
+    """Refuse a version whose model is gone, and keep pruning off until the transaction ends."""
     version.system.lock()
     if ModelVersion.objects.filter(Q(folder="") | Q(erased=True), pk=version.pk).exists():
         raise InputError(

@@ -65,7 +65,7 @@ class Service(Backend):
         return found + _first(further, self.ahead - len(found))
 
     def pending(self) -> list[Sentence]:
-        """List those next in line that the service has answered. It is asked for the others."""
+        """List the next sentences that the service has answered, and have it asked for others."""
         upcoming = self.upcoming()
         done = self.system.translations.filter(sentence__in=upcoming, second_round=None)
         translated = set(done.values_list("sentence", flat=True))
@@ -76,7 +76,7 @@ class Service(Backend):
         return [sentence for sentence in missing if sentence.text in have]
 
     def ask(self, version: ModelVersion, text: str, seconds: float) -> None:
-        """Get the service's translation and keep it, or else the reason why its answer is none."""
+        """Ask the service for a text, and store its translation or the reason why none came."""
         shown = self._similar(version, text)
         try:
             raw = self.client.translate(text, shown, seconds)

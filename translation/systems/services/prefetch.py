@@ -1,4 +1,4 @@
-"""The only job that asks a service: for the sentences next in line, and a periodic run's orders.
+"""The job that asks a service to translate the next sentences, and those that training needs.
 
 It has a worker of its own, and never sleeps. After a failure it ends, and notes when the scheduler
 is to start the next.

@@ -1,4 +1,4 @@
-"""Says when a service is next to be asked, and leaves one alone that is in trouble."""
+"""Decides when a service is next asked, and waits longer after each failure."""
 
 import random
 from datetime import timedelta
@@ -19,7 +19,7 @@ def services() -> QuerySet[System]:
 
 
 def wake(systems: QuerySet[System]) -> None:
-    """There may be something to ask. A service that is in trouble keeps its appointment."""
+    """Have these services asked soon, except those that are waiting after a failure."""
     systems.filter(trouble="", due_at=None).update(due_at=timezone.now())
 
 
@@ -41,7 +41,7 @@ def put_off(system: System, trouble: str, seconds: float | None = None) -> None:
 
 
 def resume(systems: QuerySet[System]) -> None:
-    """Someone may have put things right."""
+    """Forget these services' failures and have them asked at once, as they may be mended."""
     systems.update(trouble="", failures=0, due_at=timezone.now())
 
 
