@@ -27,7 +27,6 @@ class Caution(StrEnum):
     UNKNOWN_WORDS = "unknown_words"
 
 
-_NO_ORIGIN = _("Not translated")
 ORIGINS = {
     Origin.CORRECTION: _("A person’s correction"),
     Origin.REPAIRED: _("Repaired from a similar correction"),
@@ -68,7 +67,7 @@ class Piece(NamedTuple):
 
     @property
     def label(self) -> str:
-        return str(ORIGINS[self.origin] if isinstance(self.origin, Origin) else _NO_ORIGIN)
+        return str(ORIGINS[self.origin] if isinstance(self.origin, Origin) else _("Not translated"))
 
     def parts(self) -> list[tuple[str, bool]]:
         return Translation(text=self.text, unknown=self.unknown).pieces()

@@ -33,14 +33,9 @@ def _fact(name: str, pair: list[ModelVersion]) -> tuple[str, list[str]]:
     """Return a field's label, and each version's value as the admin's other pages show it."""
     field: Any = ModelVersion._meta.get_field(name)
     values = (getattr(version, name) for version in pair)
-    return field.verbose_name, [
-        _score(value) if name in {"bleu", "chrf"} else display_for_field(value, field, "-")
-        for value in values
-    ]
-
-
-def _score(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"
+    if name in {"bleu", "chrf"}:
+        return field.verbose_name, ["-" if value is None else f"{value:.2f}" for value in values]
+    return field.verbose_name, [display_for_field(value, field, "-") for value in values]
 
 
 class ReplacedFilter(admin.SimpleListFilter):

@@ -74,9 +74,8 @@ def compare(project: Project) -> None:
         return
     baseline = _open(version)
     side, theirs = baseline.sides[0], baseline.table.bitext.source
-    texts = (
-        curation.for_volunteers(project).order_by("pk").values_list("text", flat=True)[:COMPARED]
-    )
+    sentences = curation.for_volunteers(project).order_by("pk")
+    texts = sentences.values_list("text", flat=True)[:COMPARED]
     written = Counter(word for text in texts.iterator() for word in side.words(text))
     units = {word: side.units(word) for word in written if any(map(str.isalpha, word))}
     own: Counter[str] = Counter()

@@ -13,16 +13,8 @@ from translation.db import clock
 from translation.errors import InputError
 from translation.formats.entries import MAX_SYSTEM_CHARACTERS
 from translation.jobs import lifecycle
-from translation.models import (
-    Job,
-    ModelVersion,
-    Project,
-    Reference,
-    Sentence,
-    System,
-    Translation,
-    UnsettledImport,
-)
+from translation.models import Job, ModelVersion, Project, Reference, Sentence, System, Translation
+from translation.models.imports import UnsettledImport
 from translation.projects import changes
 from translation.systems import raw_output
 from translation.systems.base import Backend, reconsider

@@ -10,7 +10,8 @@ from translation.errors import DamagedModel
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Job, ModelVersion, System
-from translation.training import held_out, synthesis
+from translation.training import synthesis
+from translation.training.held_out import MINIMUM, Split
 from translation.training.training_set import CAUTIOUS, Correction, TrainingSet
 from translation.training.validation import Check, Verdict, check
 from translation.versions import damage, registry
@@ -24,15 +25,14 @@ def retrain(run: Run, corrections: Sequence[Correction]) -> str:
     if advice := damage.to_restore(system):
         raise DamagedModel(advice)  # what stands in for the baseline must not replace it for good
     baseline, backend = registry.on_trial(system) or basis.origin, system.backend.ready(run)
-    fixed = not backend.trainable
-    layered = fixed or system.recipe == LAYER
-    split = held_out.Split(system, corrections, layered=layered, baseline=baseline)
+    layered = not backend.trainable or system.recipe == LAYER
+    split = Split(system, corrections, layered=layered, baseline=baseline)
     if layered and split.training:
         to_learn = split.training_set(LAYER).sources()
         if waiting := backend.gather_raw_output(run, baseline, to_learn, split.sources()):
             return f"The service is to translate {waiting:,} sentences first. Then this runs again."
         # Again, since a correction of raw output can judge a layer, and that output is now known.
-        split = held_out.Split(system, corrections, layered=layered, baseline=baseline)
+        split = Split(system, corrections, layered=layered, baseline=baseline)
     training_set = _training_set(system, split, layered)
     if not (training_set.corrections or training_set.synthetic):
         return f"Nothing to learn from: 0 of {len(corrections):,} corrections are not held out."
@@ -40,33 +40,28 @@ def retrain(run: Run, corrections: Sequence[Correction]) -> str:
     if training_set.synthetic:
         taught += f" and {len(training_set.synthetic):,} synthetic pairs"
     run.log(f"Learning from {taught}, with the {training_set.recipe} recipe.")
-    note = ""
-    if fixed and not basis.outside and system.recipe not in {LAYER, EBMT}:
-        note = _adapt_for_export(run, baseline, split.training_set(system.recipe))
-    return _try(run, basis, baseline, training_set, split, note)
+    return _try(run, basis, baseline, training_set, split)
 
 
-def _training_set(system: System, split: held_out.Split, layered: bool) -> TrainingSet:
+def _training_set(system: System, split: Split, layered: bool) -> TrainingSet:
     if layered:
         return split.training_set(LAYER).with_drafts(system)
-    if len(split.references()) < held_out.MINIMUM:
+    if len(split.references()) < MINIMUM:
         return split.training_set(CAUTIOUS)
     return split.training_set(system.recipe, synthetic=synthesis.examples(system.project))
 
 
 def _try(
-    run: Run,
-    basis: ModelVersion,
-    baseline: ModelVersion,
-    training_set: TrainingSet,
-    split: held_out.Split,
-    note: str,
+    run: Run, basis: ModelVersion, baseline: ModelVersion, training_set: TrainingSet, split: Split
 ) -> str:
-    system, on_trial = run.system, baseline != basis.origin
+    """Build a candidate, check it, record it, and promote it if it passes."""
+    system, on_trial, note = run.system, baseline != basis.origin, ""
+    if not (system.backend.trainable or basis.outside or system.recipe in {LAYER, EBMT}):
+        note = _adapt_for_export(run, baseline, split.training_set(system.recipe))
     best = _best(basis, training_set)
     rivals, references = _versions_to_match(split, [registry.current(system) or basis, best])
     with training_set.learn(baseline, progress=run.log) as folder:
-        if len(references) < held_out.MINIMUM:
+        if len(references) < MINIMUM:
             result = _too_few(system, training_set.recipe, len(references))
         else:
             result = check(run, folder, rivals, references)
@@ -88,7 +83,7 @@ def _try(
 
 
 def _versions_to_match(
-    split: held_out.Split, rivals: Sequence[ModelVersion]
+    split: Split, rivals: Sequence[ModelVersion]
 ) -> tuple[list[ModelVersion], dict[str, list[str]]]:
     """Choose the versions to match, and sentences to match them on that none of them has learned.
 
@@ -98,7 +93,7 @@ def _versions_to_match(
     learned = {rival: split.learned_by(rival) for rival in rivals}
     spoilt = set().union(*learned.values())
     unspoilt = {source: own for source, own in references.items() if source not in spoilt}
-    if len(unspoilt) >= held_out.MINIMUM:
+    if len(unspoilt) >= MINIMUM:
         return list(learned), unspoilt
     return list(dict.fromkeys(r.origin if learned[r] else r for r in rivals)), references
 
@@ -115,13 +110,12 @@ def _best(basis: ModelVersion, training_set: TrainingSet) -> ModelVersion:
 
 def _too_few(system: System, recipe: str, count: int) -> Check:
     own = "" if system.backend.translates_new_text else ", which must have this system's output"
-    return Check(
-        Verdict.UNCHECKED,
-        f"A check takes {held_out.MINIMUM} held-out sentences{own}, and the project has {count} to "
-        f"judge by, so this version has the {recipe} recipe, unchecked. More come with more "
-        "corrections, or from `mtreview import_sentences --held-out`.",
-        count,
+    reason = (
+        f"A check takes {MINIMUM} held-out sentences{own}, and the project has {count} to judge "
+        f"by, so this version has the {recipe} recipe, unchecked. More come with more corrections, "
+        "or from `mtreview import_sentences --held-out`."
     )
+    return Check(Verdict.UNCHECKED, reason, count)
 
 
 def _adapt_for_export(run: Run, baseline: ModelVersion, training_set: TrainingSet) -> str:
