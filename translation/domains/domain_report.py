@@ -56,13 +56,11 @@ def table(projects: QuerySet[Project]) -> Table:
             return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
         return " ".join(value) if isinstance(value, list) else "" if value is None else value
 
-    def cells(row: Domain) -> list[Cell]:
-        project = row.system.project
-        figures = (cell(getattr(row, name)) for name in FIGURES)
-        return [project.name, "-".join(project.langs), row.system.name, *figures]
-
-    header = ["Domain", "Languages", "System", *FIGURES.values()]
-    return Table(header, list(map(cells, rows(projects))))
+    body: list[list[Cell]] = []
+    for row in rows(projects):
+        project, figures = row.system.project, (cell(getattr(row, name)) for name in FIGURES)
+        body.append([project.name, "-".join(project.langs), row.system.name, *figures])
+    return Table(["Domain", "Languages", "System", *FIGURES.values()], body)
 
 
 def measure(run: Run, corrections: Sequence[Correction]) -> str:

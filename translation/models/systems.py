@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.module_loading import import_string
 
-from translation.adapters.endpoint import KEY_PREFIX, Endpoint
+from translation.adapters.endpoint import KEY_PREFIX
 from translation.engine.recipe_names import RECIPES
 from translation.models.projects import Project
 
@@ -99,10 +99,6 @@ class System(models.Model):
     @property
     def backend(self) -> "Backend":
         return backends()[self.kind](self)
-
-    @property
-    def endpoint(self) -> Endpoint:
-        return Endpoint(self.address, self.key_variable, self.model_name)
 
     def rivals(self) -> "models.QuerySet[System]":
         """Find the project's other systems that volunteers may get translations of."""

@@ -53,6 +53,5 @@ class AddressForm(SystemForm):
 
 def addable() -> dict[str, str]:
     """List the kinds that can be added in the admin, with their labels."""
-    return {
-        name: kind.label for name, kind in backends().items() if issubclass(kind.form, AddressForm)
-    }
+    kinds = backends().items()
+    return {name: kind.label for name, kind in kinds if issubclass(kind.form, AddressForm)}

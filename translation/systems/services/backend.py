@@ -50,7 +50,8 @@ class Service(Backend):
 
     @property
     def client(self) -> Client:
-        return _client(type(self).client_class, self.system.endpoint, self.system.project.langs)
+        endpoint = Endpoint(self.system.address, self.system.key_variable, self.system.model_name)
+        return _client(type(self).client_class, endpoint, self.system.project.langs)
 
     @property
     def row(self) -> QuerySet[System]:
