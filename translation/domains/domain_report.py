@@ -25,7 +25,8 @@ from translation.versions import registry
 
 MOST_TESTED, COMMONEST = 3_000, 10
 _SCORES = "baseline_bleu", "bleu", "test_words", "baseline_untranslated", "untranslated"
-_UNMEASURED = {**dict.fromkeys(_SCORES), "signature": "", "commonest_untranslated": [], "note": ""}
+_UNMEASURED: dict[str, Any] = dict.fromkeys(_SCORES)
+_UNMEASURED.update(signature="", commonest_untranslated=[], note="")
 FIGURES = {
     "bleu": "BLEU",
     "baseline_bleu": "Baseline’s BLEU",
