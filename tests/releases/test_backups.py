@@ -34,7 +34,7 @@ def meanwhile(message):
         system.versions.exclude(baseline=None).update(
             current_since=None, promoted_at=None, serving=False
         )
-        pruning.GRACE, pruning.SPARE = timedelta(0), 0
+        pruning.GRACE, pruning.retention.SPARE = timedelta(0), 0
         pruning.discard_replaced()
 
 from tests.releases import contents

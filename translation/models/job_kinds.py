@@ -92,7 +92,7 @@ SPECS: dict[str, JobSpec] = {
     ),
     Kind.TRAIN: JobSpec("translation.imports.uploads.train", owner="project", subject=_UPLOAD),
     Kind.ORDER: JobSpec(
-        "translation.domains.corpus_statistics.put_in_order",
+        "translation.domains.learning_order.put_in_order",
         takes_corrections=True,
         owner="project",
         shared=True,

@@ -18,7 +18,6 @@ from translation.versions import orphans, retention
 
 # Longer than a switch takes to commit, during which a job can still pick the version before it.
 GRACE = timedelta(seconds=10)
-SPARE = 5  # a system's latest checked versions, which a curator may yet want to promote
 LOCK = "discarding"  # a backup holds it, and so keeps the folders that its rows name
 
 
@@ -37,7 +36,7 @@ def discard_replaced() -> None:
         rows = [OwnFolder(area=area, name=name) for area, name in new]
         OwnFolder.objects.bulk_create(rows, ignore_conflicts=True)
         known = list(OwnFolder.objects.all())
-    needed = _keys({**attached, "models": retention.needed_models(stored, SPARE)})
+    needed = _keys({**attached, "models": retention.needed_models(stored, retention.SPARE)})
     for folder in known:
         if ((folder.area, folder.name) in needed) != (folder.unneeded_since is None):
             folder.unneeded_since = None if folder.unneeded_since else clock.now()
@@ -81,7 +80,7 @@ def _release(folder: OwnFolder, systems: set[int]) -> bool:
     for system in System.objects.filter(pk__in=systems).order_by("pk"):
         system.lock()
     stored = retention.on_disk()
-    if folder.name in retention.needed_models(stored, SPARE):
+    if folder.name in retention.needed_models(stored, retention.SPARE):
         return False
     users = [version.pk for version in stored if version.folder == folder.name]
     retention.discard(ModelVersion.objects.filter(pk__in=users))

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from translation.errors import InputError
 from translation.models import Experiment, Job, ModelVersion, SecondRound, Synthesis, Upload
 
+SPARE = 5  # a system's latest checked versions, which a curator may yet want to promote
 OWN_NAME = re.compile(r"(?P<owner>[-\w]+)-[0-9a-f]{12}")  # of a model or a report
 _FIELDS = [
     *("pk", "system", "number", "folder", "damage", "verdict", "baseline", "parent", "best"),

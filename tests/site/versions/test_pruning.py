@@ -13,7 +13,7 @@ from translation.evaluation import studies
 from translation.jobs import lifecycle
 from translation.models import Experiment, Job, ModelVersion, OwnFolder, Upload
 from translation.projects import baselines
-from translation.versions import orphans, pruning, registry
+from translation.versions import orphans, pruning, registry, retention
 
 LIST = "translation/modelversion"
 NAME = "news-0123456789ab"
@@ -22,7 +22,7 @@ NAME = "news-0123456789ab"
 @pytest.fixture(autouse=True)
 def _at_once(monkeypatch, engine):
     monkeypatch.setattr(pruning, "GRACE", timedelta(0))
-    monkeypatch.setattr(pruning, "SPARE", 0)
+    monkeypatch.setattr(retention, "SPARE", 0)
 
 
 def install(project):
@@ -68,7 +68,7 @@ def test_what_serves_what_it_must_match_and_what_it_rolls_back_to_are_kept(proje
 
 
 def test_the_latest_checked_versions_are_spared(project, kept, monkeypatch):
-    monkeypatch.setattr(pruning, "SPARE", 2)
+    monkeypatch.setattr(retention, "SPARE", 2)
     baseline = install(project)
     worse = [adapt(baseline, serve=False, verdict="worse") for _ in range(4)]
     assert kept() == [baseline, *worse[2:]]
