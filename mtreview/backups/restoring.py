@@ -10,12 +10,13 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.commands import migrate
-from django.db import DataError, IntegrityError
+from django.db import DataError, IntegrityError, connection
 from django.db.models import Model
 
 from mtreview import ownership
@@ -31,6 +32,15 @@ from translation.versions import retention
 _SCRATCH = ".restore.partial"  # one in each area, since each can be a volume of its own
 
 
+class _Migrate(migrate.Command):
+    """Django's own command, since ours would first save what the backup already holds."""
+
+    def migration_progress_callback(self, action: str, *_: Any, **__: Any) -> None:
+        # All share one transaction, and PostgreSQL alters no table whose checks are pending.
+        if action == "apply_success" and not rows.on_sqlite():
+            connection.check_constraints()
+
+
 def restore(path: Path, say: Callable[[str], None]) -> Manifest:
     with local_site.only_launcher(), ExitStack() as stack:
         _require_unused_database()
@@ -44,9 +54,8 @@ def restore(path: Path, say: Callable[[str], None]) -> Manifest:
         with ExitStack() as undo:
             with database.replacement():
                 _load(backup, manifest, rows.tables(database.migrate(plan)))
-                # Django's own command, since ours would first save what the backup already holds.
                 with database.keeping_last_ids():
-                    call_command(migrate.Command(), verbosity=0, skip_checks=True)
+                    call_command(_Migrate(), verbosity=0, skip_checks=True)
                 _resume(manifest)
                 for source, place in moves:
                     _move(source, place, undo)

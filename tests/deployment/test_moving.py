@@ -50,6 +50,14 @@ def after_more_writes(*arguments):
 rows.dump = after_more_writes
 saving.save(Path({path!r}), overwrite=False, say=len)
 """
+# Leaves the database as the backup's own release had it.
+UNMIGRATED = """
+from pathlib import Path
+from mtreview.backups import restoring
+
+restoring.call_command = restoring._resume = lambda *_, **__: None
+restoring.restore(Path({path!r}), say=len)
+"""
 
 pytestmark = pytest.mark.skipif(not os.environ.get("DATABASE_URL"), reason="needs DATABASE_URL")
 
@@ -83,6 +91,21 @@ def test_a_site_moves_to_postgresql_and_back_with_every_value(tmp_path, own_data
     for site in deployed, back:
         assert site.everything() == tables
         assert site.evaluate(NEXT_NUMBER) == number
+
+
+@pytest.mark.parametrize("release", releases(), ids=lambda path: path.name)
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_release_keeps_its_work_on_postgresql(release, in_place, tmp_path, own_database):
+    unpack(release, tmp_path)
+    site = Site(tmp_path / "deployed", own_database)
+    if in_place:
+        site.data.mkdir()
+        site.env["SECRET_KEY"] = (tmp_path / "data/secret-key").read_text().strip()
+        site.evaluate(UNMIGRATED.format(path=str(tmp_path / "backup.zip")))
+        assert "Applying translation.0002" in site.check("migrate")
+    else:
+        site.check("restore", tmp_path / "backup.zip")
+    assert site.work() == json.loads((tmp_path / "expected.json").read_text("utf-8"))
 
 
 def test_the_database_that_a_site_has_left_cannot_use_its_folder(tmp_path, own_database):
