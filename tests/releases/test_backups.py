@@ -12,6 +12,8 @@ from mtreview.backups import archive
 from tests.releases.sites import Site, refusal, releases, unpack
 from translation.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 # A job is under way, one version is of no more use, and pruning comes by in mid-backup.
 BUSY_BACKUP = """
 import shutil

@@ -11,6 +11,8 @@ import pytest
 
 from tests.releases.sites import Site, refusal, releases, unpack
 
+pytestmark = pytest.mark.slow
+
 NEW_TABLE = """
 from django.db import migrations, models
 

@@ -4,8 +4,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.conftest import ROOT
 from tests.stack.conftest import processes, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def members(groups):

@@ -20,7 +20,7 @@ from tests.site.translator_fixtures import open_to_all, stand_in
 from translation.models import Job, ModelVersion, Project, Translation
 from translation.systems import dictionary
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 AUDIT = """async tags => (await axe.run({runOnly: tags, resultTypes: ["violations"]})).violations

@@ -16,7 +16,7 @@ from translation.engine.text.normalise import normalise
 from translation.models import Project, Sentence, Translation
 from translation.systems import dictionary
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 SET_HIDDEN = """hidden => {
   Object.defineProperty(document, "hidden", {value: hidden, configurable: true});

@@ -12,7 +12,7 @@ from tests.browsing import answer, press
 from tests.site.factories import PASSWORD, add_translated, begin, correct, make_volunteer, rate
 from tests.site.translator_fixtures import open_to_all, stand_in
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 STORED = "JSON.stringify([localStorage, sessionStorage])"
 KEPT = "Your unfinished work is kept"

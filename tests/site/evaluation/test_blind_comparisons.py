@@ -32,6 +32,8 @@ from translation.evaluation import second_rounds, studies
 from translation.jobs import lifecycle
 from translation.models import SecondRound
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _ready(project, baseline, work):

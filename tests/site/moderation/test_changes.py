@@ -29,6 +29,8 @@ from translation.models import Translation
 from translation.projects import baselines, curation
 from translation.versions import registry
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _ready(project, baseline, engine, work):

@@ -28,6 +28,8 @@ from translation.models import Job, Reference, Translation
 from translation.projects import curation
 from translation.versions import registry
 
+pytestmark = pytest.mark.slow
+
 STEPS = 70
 TRUTHS = dict(list(crowd.TRUTHS.items())[:16])
 

@@ -25,6 +25,8 @@ from tests.site.translator_fixtures import open_to_all
 from translation.engine.memory.index import prevailing
 from translation.models import Translation
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _ready(project, baseline, engine, work):

@@ -33,6 +33,8 @@ from translation.moses.client import DecoderFault, DecoderUnavailable
 from translation.systems.services import backend, prefetch
 from translation.versions import registry
 
+pytestmark = pytest.mark.slow
+
 WHO = {"Opettaja": "teacher", "Lääkäri": "doctor", "Naapuri": "neighbour", "Kokki": "cook"}
 WHO |= {"Poliisi": "officer", "Lapsi": "child"}
 DOES = {"avaa": "opens", "sulkee": "closes", "poistaa": "deletes", "kopioi": "copies"}

@@ -32,6 +32,8 @@ from translation.training.training_set import SELF_TRAINING
 from translation.training.validation import TOLERANCE
 from translation.versions import pruning
 
+pytestmark = pytest.mark.slow
+
 NEWS = read_corpus([str(TEXT / "heldout")], ("fi", "en"))
 GOOD, SPOILT, HELD_OUT = NEWS[0::3], NEWS[1::3], NEWS[2::3]
 
