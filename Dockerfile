@@ -4,9 +4,17 @@ ENV PYTHONUNBUFFERED=1 MTREVIEW_DATA=/data
 
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
+# NEURAL=cpu or NEURAL=gpu adds what neural models need.
+ARG NEURAL=""
+RUN case "$NEURAL" in \
+      "") ;; \
+      cpu) pip install --no-cache-dir torch --index-url https://download.pytorch.org/whl/cpu ;; \
+      gpu) pip install --no-cache-dir torch ;; \
+      *) echo "NEURAL is cpu, gpu or empty" >&2; exit 1 ;; \
+    esac
 COPY . /src
 # The id is fixed so that machines can share the data folder. A new volume takes its folder's owner.
-RUN pip install --no-cache-dir --no-deps /src \
+RUN pip install --no-cache-dir "/src${NEURAL:+[neural]}" \
     && useradd --create-home --uid 10001 mtreview \
     && install -d -o mtreview -g mtreview -m 700 /data /backups /home/mtreview/.cache
 

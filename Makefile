@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# On Linux without a GPU, save gigabytes: TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
+TORCH ?= torch==2.13.0
 
 .PHONY: demo test lint bench messages
 
@@ -8,10 +10,10 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed
 	exec $(BIN)/mtreview demo $(ARGS)
 
-test: $(VENV)/.installed-test
+test: $(VENV)/.installed-test $(VENV)/.installed-neural
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(or $(ARGS),-m "not slow")
 
-lint: $(VENV)/.installed-test $(VENV)/.installed-lint
+lint: $(VENV)/.installed-test $(VENV)/.installed-neural $(VENV)/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -30,6 +32,12 @@ $(VENV)/.installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --disable-pip-version-check --quiet --editable .
 	@touch $@
+
+$(VENV)/.torch: | $(VENV)/.installed
+	$(BIN)/python -c 'import torch' 2>/dev/null || $(BIN)/python -m pip install --disable-pip-version-check --quiet $(TORCH)
+	@touch $@
+
+$(VENV)/.installed-neural: $(VENV)/.torch
 
 $(VENV)/.installed-%: $(VENV)/.installed
 	$(BIN)/python -m pip install --disable-pip-version-check --quiet --editable '.[$*]'

@@ -8,7 +8,10 @@ x-checks: &checks
   start_period: 3m # the decoder compiles its kernels at the first start
 
 x-container: &container
-  build: .
+  build:
+    context: .
+    args:
+      NEURAL: ${NEURAL:-} # cpu or gpu, for neural models
   restart: unless-stopped
   init: true
   cap_drop: [ALL]

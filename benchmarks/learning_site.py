@@ -47,7 +47,7 @@ def measure(data: str, baseline: str) -> None:
     words, rows = list(WORDS), []
     with serving() as site:
         lifecycle.request(system, Job.Kind.RETRAIN)
-        wait(_idle)
+        wait(idle)
         version = system.versions.get(serving=True)
         if not version.corrections:
             raise SystemExit(system.versions.latest("number").reason)
@@ -56,12 +56,12 @@ def measure(data: str, baseline: str) -> None:
             ("During a periodic run", True, words[5:]),
         ):
             times = [_trial(site.url, system, expert, word, busy) for word in some]
-            rows.append([condition, *map(_summary, zip(*times, strict=True))])
+            rows.append([condition, *map(summary, zip(*times, strict=True))])
     title = f"Seconds until another sentence changes, at {version.corrections:,} corrections"
     table(title, ["Site", "Trusted correction", "Its rejection"], rows)
 
 
-def _summary(seconds: tuple[float, ...]) -> str:
+def summary(seconds: tuple[float, ...]) -> str:
     return f"{median(seconds):.2f} (median of {len(seconds)}; slowest {max(seconds):.2f})"
 
 
@@ -75,7 +75,7 @@ def _fill(data: Path, baseline: Path) -> Project:
     corrections, more = read("corrections") + read("dev"), read("more-news")
     import_entries(project, read("test")[:HELD_OUT], role="held_out")  # only scored
     import_entries(project, corrections)
-    _add_reviews(project, corrections)
+    add_reviews(project, corrections)
     trials = [
         Entry(1, text)
         for number, word in enumerate(WORDS)
@@ -86,7 +86,7 @@ def _fill(data: Path, baseline: Path) -> Project:
     return project
 
 
-def _add_reviews(project: Project, corrections: list[Entry]) -> None:
+def add_reviews(project: Project, corrections: list[Entry]) -> None:
     """As if an ordinary volunteer had written each translation."""
     system, now = project.systems.get(), timezone.now()
     author = Volunteer.objects.create_user("volunteer")
@@ -133,7 +133,7 @@ def _trial(
 
     if knows():
         raise SystemExit(f"The model knows {word} already.")
-    request = _submission(url, review, TAUGHT[1].format(WORDS[word]))
+    request = submission(url, review, TAUGHT[1].format(WORDS[word]))
     _settle(system, busy)
     started = time.perf_counter()
     build_opener(ProxyHandler({})).open(request).close()
@@ -151,13 +151,13 @@ def _trial(
 
 def _settle(system: System, busy: bool) -> None:
     """Wait until nothing runs but, if the site is to be busy, a periodic run."""
-    wait(lambda: _idle(Job.Kind.RETRAIN))
-    if busy and _idle():
+    wait(lambda: idle(Job.Kind.RETRAIN))
+    if busy and idle():
         lifecycle.request(system, Job.Kind.RETRAIN)
         time.sleep(1)  # by when it has read the corrections
 
 
-def _submission(url: str, review: Review, text: str) -> Request:
+def submission(url: str, review: Review, text: str) -> Request:
     client, token = Client(), "x" * 32
     client.force_login(review.volunteer)
     cookies = f"sessionid={client.cookies['sessionid'].value}; csrftoken={token}"
@@ -166,5 +166,5 @@ def _submission(url: str, review: Review, text: str) -> Request:
     return Request(f"{url}rounds/{review.round_id}/", form.encode(), headers)
 
 
-def _idle(*ignored: Job.Kind) -> bool:
+def idle(*ignored: Job.Kind) -> bool:
     return not Job.objects.filter(state__in=Job.ACTIVE).exclude(kind__in=ignored).exists()

@@ -20,6 +20,7 @@ FILE_COMMANDS = frozenset(
         "align",
         "experiment",
         "export_model",
+        "import_model",
         "moses",
         "preview",
         "synthesise",

@@ -28,6 +28,7 @@ REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
 # The registry of kinds of system. See translation/systems/base.py.
 SYSTEM_KINDS = {
     "phrase-based": "translation.systems.phrase_based.PhraseBased",
+    "neural": "translation.systems.neural.Neural",
     "libretranslate": "translation.systems.services.backend.LibreTranslate",
     "chat": "translation.systems.services.backend.Chat",
     "moses": "translation.systems.moses.Moses",

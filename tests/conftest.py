@@ -1,3 +1,4 @@
+import importlib
 import os
 import shutil
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
+
+from translation.engine.neural import requirements
 
 ROOT = Path(__file__).resolve().parent.parent
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
@@ -51,3 +54,27 @@ def page(browser):
         )
         yield context.new_page()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """The builders of tiny neural models."""
+    if not requirements.installed():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("the extra `neural` is not installed")
+    return importlib.import_module("tests.neural.tiny")
+
+
+@pytest.fixture(scope="session")
+def pretrained(tiny, tmp_path_factory):
+    """A Marian model in transformers' format, which translates a little Finnish."""
+    folder = tmp_path_factory.mktemp("pretrained") / "opus-mt-tiny"
+    return tiny.write(folder, tiny.marian, trained=True, card="license: cc-by-4.0")
+
+
+@pytest.fixture(scope="session")
+def neural_model(pretrained):
+    from translation.engine.neural.pretrained.importing import import_model
+
+    import_model(str(pretrained), ("fi", "en"), pretrained.with_name("imported"), print)
+    return pretrained.with_name("imported")

@@ -11,7 +11,7 @@ from django.utils import timezone
 from feedback.exports.options import ExportForm
 from translation.formats import writing
 from translation.formats.export_formats import Files
-from translation.models import Project
+from translation.models import ModelVersion, Project
 
 CARD = "card.md"
 
@@ -41,7 +41,9 @@ class Bundle(ExitStack, ABC):
 
     def card(self) -> bytes:
         facts = {"export": self, "licences": self.licences.items(), "today": timezone.localdate()}
-        return render_to_string(self.template, facts).encode()
+        baselines = ModelVersion.objects.filter(system__project=self.project, baseline=None)
+        pretrained = sorted({version.pretrained for version in baselines} - {""})
+        return render_to_string(self.template, {**facts, "pretrained": pretrained}).encode()
 
     def download(self, *, card: bool) -> tuple[str, Iterator[bytes]]:
         """Return a name and the content: a zip, unless one file is all. It closes the bundle."""

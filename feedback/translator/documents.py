@@ -10,6 +10,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from translation.engine.text.normalise import normalise
+from translation.engine.text.sentences import split_sentences
 from translation.errors import InputError
 from translation.formats import plain, running_text
 from translation.formats.entries import MAX_CHARACTERS
@@ -40,7 +41,7 @@ def paragraphs(text: str, lang: str) -> list[Paragraph]:
     if len(text) > MOST_CHARACTERS:
         raise _too_long()
     lines = _unwrapped([normalise(line) for line in text.splitlines()])
-    found = [list(running_text.split(line, lang)) for line in lines]
+    found = [list(split_sentences(line, lang)) for line in lines]
     lengths = [len(sentence) for paragraph in found for sentence in paragraph]
     if not lengths:
         raise InputError(_("Write or paste some text, or choose a file."))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 
 from translation.engine.output import Origin
-from translation.formats.languages import primary
+from translation.engine.text.language_tags import primary
 from translation.models import Project, Translation
 
 _WITHOUT_SPACES = frozenset({"ja", "zh"})

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from translation.engine.text.normalise import normalise
+from translation.engine.text.sentences import split_sentences
 from translation.formats.entries import Entry
-from translation.formats.running_text import split
 
 STORY = [
     "Juna lähti asemalta aikaisin aamulla ja kulki koko päivän pohjoista kohti.",
@@ -27,12 +27,12 @@ STORY = [
     ],
 )
 def test_sentences_end_where_a_reader_would_end_them(lang, sentences):
-    assert list(split(("" if lang == "ja" else " ").join(sentences), lang)) == sentences
+    assert list(split_sentences(("" if lang == "ja" else " ").join(sentences), lang)) == sentences
 
 
 @given(st.text("aB1 .!?”(。"))
 def test_splitting_loses_nothing(text):
-    assert "".join(split(normalise(text), "en")).replace(" ", "") == text.replace(" ", "")
+    assert "".join(split_sentences(normalise(text), "en")).replace(" ", "") == text.replace(" ", "")
 
 
 @pytest.mark.parametrize("wrap", [str, lambda text: textwrap.fill(text, 40)])

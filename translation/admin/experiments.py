@@ -14,7 +14,9 @@ from django.utils.html import format_html, format_html_join
 
 from translation.admin.base import ReadOnlyAdmin
 from translation.admin.changelist import curated
-from translation.engine.recipe_names import THESIS_RECIPES
+from translation.engine.recipe_names import THESIS_RECIPES, check_recipe
+from translation.engine.registry import ENGINES
+from translation.errors import InputError
 from translation.evaluation import studies
 from translation.models import Experiment
 from translation.models.systems import recipe_choices
@@ -26,7 +28,7 @@ DOWNLOADS = (".csv", ".tex")
 
 class ExperimentForm(forms.ModelForm[Experiment]):
     system = forms.ModelChoiceField(
-        registry.phrase_based_systems(), help_text="Its baseline is what every recipe starts from."
+        registry.own_systems(), help_text="Its baseline is what every recipe starts from."
     )
     recipes = forms.MultipleChoiceField(
         choices=recipe_choices, initial=list(THESIS_RECIPES), widget=forms.CheckboxSelectMultiple
@@ -35,6 +37,16 @@ class ExperimentForm(forms.ModelForm[Experiment]):
     class Meta:
         model = Experiment
         fields = ["system", "recipes", "folds", "seed"]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if (system := data.get("system")) and (engine := ENGINES.get(system.backend.engine)):
+            try:
+                for recipe in data.get("recipes", ()):
+                    check_recipe(recipe, engine.recipes)
+            except InputError as error:
+                self.add_error("recipes", str(error))
+        return super().clean() or data
 
 
 @admin.register(Experiment)

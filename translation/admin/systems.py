@@ -25,7 +25,7 @@ class SystemAdminBase(ProjectAdminBase):
     list_select_related = ["project"]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Let only superusers add a system, since that means giving an address."""
+        """Let only superusers add a system, since that means giving an address or a folder."""
         return request.user.is_superuser
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -70,7 +70,7 @@ class SystemAdminBase(ProjectAdminBase):
         if obj is None:
             return []
         # Another model is another system, whose ratings must not be mixed with this one's.
-        settled = not request.user.is_superuser or obj.drafts.exclude(text="").exists()
+        settled = not request.user.is_superuser or obj.backend.settled
         shown = ["project", "label", "learns", "serving", "state"]
         return [*shown, *["service", "model_name"] * settled]
 

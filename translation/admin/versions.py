@@ -95,6 +95,8 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         used = ", ".join(count(number, noun) for noun, number in sizes.items() if number)
         unusable = facts.get("left_out", 0) + facts.get("corrections_left_out", 0)
         left_out = f" {unusable:,} more could not be used." if unusable else ""
+        if pretrained := version.pretrained:
+            used = f"{pretrained}, and {used}" if used else pretrained
         return f"{used or 'Nothing'}.{left_out} {facts.get('tuning', '')}".rstrip()
 
     @admin.display

@@ -14,6 +14,7 @@ from django.utils import timezone
 from translation.domains import domain_report
 from translation.engine.classifier.grams import Counts, general_text
 from translation.engine.classifier.profile import Choice, Profile, choose, learn
+from translation.engine.storage.manifest import PHRASE_BASED
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Domain, Job, ModelVersion, Project, Sentence, System
@@ -84,7 +85,7 @@ def _own_text(project: Project, corrections: Sequence[Correction]) -> list[str]:
 
 def _profile_of(sentences: Sequence[str], project: Project) -> bytes:
     """Learn a profile against the pair's general text, so that projects' scores compare."""
-    baseline = baselines.of_pair(project.langs)
+    baseline = baselines.of_pair(project.langs, PHRASE_BASED)
     return learn(sentences, _general(baseline.path) if baseline else Counts.of([])).to_bytes()
 
 

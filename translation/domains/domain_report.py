@@ -100,7 +100,9 @@ def _scores(run: Run, version: ModelVersion, references: dict[str, list[str]]) -
         "test_words": sum(map(length, sources)),
     }
     if not run.system.backend.marks_unknown_words:
-        return scores | {"note": "An outside system does not say which words it left untranslated."}
+        return scores | {
+            "note": "This kind of system does not say which words it left untranslated."
+        }
     unknown = _untranslated(after)
     return scores | {
         "baseline_untranslated": _untranslated(before).total(),

@@ -1,6 +1,6 @@
 """Opens a model folder for decoding. Its arrays are mapped, not read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from translation.engine.lm.automaton import LanguageModel
 from translation.engine.lm.kneser_ney import estimate
 from translation.engine.memory.hybrid import Hybrid
 from translation.engine.output import Output
+from translation.engine.parallel import BATCH_LINES, Batch, cores, map_lines
 from translation.engine.phrases.table import PAIR, PhraseTable
 from translation.engine.storage.manifest import FeatureEntry, require_decoder
 from translation.engine.text.pipeline import Decoded, Pipeline
@@ -55,6 +56,8 @@ class Cascade:
 class LocalTranslator:
     """Translates ordinary text in this process, without the decoder service."""
 
+    batch_lines, forks = BATCH_LINES, True
+
     def __init__(self, folder: Path) -> None:
         self._cascade, self._pipeline = Cascade(open_model(folder)), Pipeline.of_model(folder)
         self.hybrid = Hybrid(folder)
@@ -65,6 +68,12 @@ class LocalTranslator:
     def draft(self, text: str) -> Output:
         """Translate by the decoder alone, without the memory or post-editing."""
         return self._pipeline.translate(text, self._cascade.decode)
+
+    def lines(self, batches: Iterable[Batch], hybrid: bool) -> Iterator[list[str]]:
+        """Translate batches of lines on every core."""
+        translate = self.translate if hybrid else self.draft
+        translate(".")  # loads the kernels once, before any worker is forked
+        return map_lines(lambda _, line: translate(line).text, batches, cores())
 
 
 def warm_up(cascade: Cascade | None = None) -> None:

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -18,3 +18,4 @@ class Output(NamedTuple):
 
 
 Translate = Callable[[str], Output]
+TranslateAll = Callable[[Sequence[str]], list[Output]]

@@ -14,7 +14,7 @@ from translation.errors import InputError
 
 Result = TypeVar("Result")
 Batch = tuple[int, list[str]]  # the number of its first line, from 0, and its lines
-_BATCH_BYTES, _BATCH_LINES = 2048, 20
+BATCH_LINES, _BYTES_A_LINE = 20, 100
 MAX_LINE_BYTES = 1 << 20
 _function: Callable[[int, str], Any]  # in a worker process
 
@@ -54,17 +54,15 @@ def map_lines(
             yield future.result()
 
 
-def listed_batches(lines: list[str]) -> Iterator[Batch]:
-    return (
-        (first, lines[first : first + _BATCH_LINES]) for first in range(0, len(lines), _BATCH_LINES)
-    )
+def listed_batches(lines: list[str], size: int = BATCH_LINES) -> Iterator[Batch]:
+    return ((first, lines[first : first + size]) for first in range(0, len(lines), size))
 
 
-def streamed_batches(stream: IO[bytes]) -> Iterator[Batch]:
+def streamed_batches(stream: IO[bytes], size: int = BATCH_LINES) -> Iterator[Batch]:
     """The lines of UTF-8 text, as soon as they can be read."""
     number, rest = 0, b""
     while True:
-        data = os.read(stream.fileno(), _BATCH_BYTES)
+        data = os.read(stream.fileno(), size * _BYTES_A_LINE)
         *lines, rest = (rest + data).split(b"\n")
         if not data and rest:
             lines.append(rest)

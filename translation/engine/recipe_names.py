@@ -28,6 +28,10 @@ DECODER_RECIPES = {
     "atlas": "C1 with a linearly interpolated language model",
     **THESIS_RECIPES,
 }
+NEURAL_RECIPES = {
+    "auto": "Fine-tuned, with the nearest neighbours among the corrections on top",
+    "cautious": "The nearest neighbours alone, with no training",
+}
 LAYER, EBMT = "layer", "ebmt"
 RECIPES = {
     **DECODER_RECIPES,

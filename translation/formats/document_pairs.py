@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from translation.engine.examples import wording
 from translation.engine.text.normalise import normalise
+from translation.engine.text.sentences import split_sentences
 from translation.errors import InputError
 from translation.formats import plain, readers, running_text, writing
 from translation.formats.units import Langs, Unit
@@ -121,7 +122,7 @@ def _sentences(path: Path, lang: str, layout: str) -> Iterator[tuple[str, int, b
         units = running_text.unwrapped(units)
     for unit in units:
         text = normalise(unit.source)
-        for sentence in running_text.split(text, lang) if running else filter(None, [text]):
+        for sentence in split_sentences(text, lang) if running else filter(None, [text]):
             yield sentence, unit.line, opens
             opens = False
         opens = running or not text

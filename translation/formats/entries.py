@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from translation.engine.text.normalise import normalise
+from translation.engine.text.sentences import split_sentences
 from translation.errors import InputError
 from translation.formats import line_aligned, opus, plain, readers, running_text, wmt
 from translation.formats.document_pairs import Aligned, align_documents
@@ -157,7 +158,7 @@ class Reading:
             document = unit.document or name
             position, previous = position * (document == previous), document
             whole = unit.target or unit.output or unit.left_out  # splitting would unpair it
-            parts = running_text.split(normalise(unit.source), self.langs[0])
+            parts = split_sentences(normalise(unit.source), self.langs[0])
             for source in [unit.source] if whole else parts:
                 position += 1
                 yield unit._replace(source=source, document=document, position=position)

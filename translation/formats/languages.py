@@ -1,24 +1,15 @@
 """Recognising a language in a file, by any tag or name that it goes by."""
 
-import re
 from functools import cache, lru_cache
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
-from babel.core import get_global
 
+from translation.engine.text.language_tags import SUBTAG, primary
 from translation.formats.units import Langs, fault
-
-_SUBTAG = re.compile(r"[-_@.]")
 
 
 @lru_cache(maxsize=1024)
-def primary(tag: str) -> str:
-    """Reduce a language tag to its shortest code: fi for fi-FI, FI_fi and fin."""
-    code = _SUBTAG.split(tag.strip().lower())[0]
-    return str(get_global("language_aliases").get(code, code)).partition("_")[0]
-
-
 @lru_cache(maxsize=1024)
 def side(tag: str, langs: Langs) -> int | None:
     """Return 0 if the tag is the source language, 1 if the target. A region only breaks a tie."""
@@ -29,7 +20,7 @@ def side(tag: str, langs: Langs) -> int | None:
 
 
 def is_exactly(tag: str, code: str) -> bool:
-    return _SUBTAG.split(tag.lower()) == _SUBTAG.split(code.lower())
+    return SUBTAG.split(tag.lower()) == SUBTAG.split(code.lower())
 
 
 def is_reversed(source: str, target: str, langs: Langs, path: Path, line: int) -> bool:

@@ -1,90 +1,18 @@
-"""Splits running text into sentences, by punctuation and Moses's lists of abbreviations."""
+"""Tells running text from a sentence a line, and joins wrapped lines into paragraphs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import islice, pairwise
 from pathlib import Path
 
-import regex
-
 from translation.engine.text.normalise import normalise
+from translation.engine.text.sentences import BOUNDARY, ENDS, ends_sentence, split_sentences
 from translation.formats import plain
-from translation.formats.languages import primary
 from translation.formats.units import Unit
 
-_CLOSE = r"""["'”’»›“«)\]」』）]*+"""
-_BOUNDARY = regex.compile(
-    rf"(?P<stop>(?<![.!?…])[.!?…؟।॥]++){_CLOSE}(?: [»›](?= ))? "
-    rf"""(?=[-–—"'“”„‘’«»‹(\[¿¡ ]{{0,4}}(?P<next>[\p{{Lu}}\p{{Lt}}\p{{Lo}}\d]))"""
-    rf"|[。！？]++(?![」』）])"
-)
-_ENDS = regex.compile(rf"[.!?…:؟।॥。！？]{_CLOSE}$")
-_INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}|\p{Lu}")
-_ORDINALS_WITH_STOP = frozenset(
-    [
-        "cs",
-        "da",
-        "de",
-        "et",
-        "fi",
-        "hr",
-        "hu",
-        "is",
-        "lv",
-        "nb",
-        "nn",
-        "no",
-        "pl",
-        "sk",
-        "sl",
-        "sr",
-        "tr",
-    ]
-)
 _SAMPLE = 300  # lines
 _LONG_LINE = 200  # characters
 _NARROW, _WRAP_WIDTH = 30, 130
 _LONGEST_PARAGRAPH = 100_000
-
-
-def split(paragraph: str, lang: str) -> Iterator[str]:
-    """Split a normalised paragraph into sentences."""
-    start = 0
-    for boundary in _BOUNDARY.finditer(paragraph):
-        before = paragraph[max(start, boundary.start() - 40) : boundary.start()]
-        if boundary["stop"] == "." and _goes_on(before, boundary["next"], primary(lang)):
-            continue
-        yield paragraph[start : boundary.end()].strip()
-        start = boundary.end()
-    if rest := paragraph[start:].strip():
-        yield rest
-
-
-def ends_sentence(text: str) -> bool:
-    """Tell whether text ends as a whole sentence does. A colon does not count."""
-    end = _ENDS.search(text)
-    return end is not None and not end[0].startswith(":")
-
-
-def _goes_on(before: str, following: str, lang: str) -> bool:
-    word = before.rpartition(" ")[2].lstrip("(\"'“”„‘«[")
-    always, before_numbers = _abbreviations(lang)
-    if word.isdecimal():
-        return word == before or (len(word) <= 2 and lang in _ORDINALS_WITH_STOP)
-    return (
-        word in always
-        or (word in before_numbers and following.isdecimal())
-        or _INITIALS.fullmatch(word) is not None
-    )
-
-
-@cache
-def _abbreviations(lang: str) -> tuple[frozenset[str], frozenset[str]]:
-    from sacremoses.corpus import NonbreakingPrefixes  # slow to import
-
-    listed = [entry.partition("#") for entry in NonbreakingPrefixes().words(lang)]
-    always = {word.strip() for word, _, note in listed if "NUMERIC_ONLY" not in note}
-    return frozenset(always), frozenset(word.strip() for word, _, _ in listed)
 
 
 def sample_of(path: Path) -> list[str]:
@@ -95,9 +23,9 @@ def sample_of(path: Path) -> list[str]:
 def is_running(sample: Sequence[str], lang: str) -> bool:
     """Whether these lines are paragraphs or wrapped text, rather than one sentence each."""
     lines = [line.strip() for line in sample if line.strip()]
-    if not any(_BOUNDARY.search(line) for line in lines):
+    if not any(BOUNDARY.search(line) for line in lines):
         return False
-    counts = [len(list(split(line, lang))) for line in lines]
+    counts = [len(list(split_sentences(line, lang))) for line in lines]
     paragraphs = [
         line
         for line, count in zip(lines, counts, strict=True)
@@ -109,11 +37,11 @@ def is_running(sample: Sequence[str], lang: str) -> bool:
 def is_wrapped(sample: Sequence[str]) -> bool:
     """Whether this is prose whose lines mostly stop short in mid-sentence, as in email."""
     breaks = [(a.strip(), b.strip()) for a, b in pairwise(sample) if a.strip() and b.strip()]
-    open_ended = sum(1 for a, b in breaks if b[0].islower() and not _ENDS.search(a))
+    open_ended = sum(1 for a, b in breaks if b[0].islower() and not ENDS.search(a))
     width = max(map(len, sample), default=0)
     if open_ended <= len(breaks) / 2 or width > _WRAP_WIDTH or is_list(sample):
         return False
-    if any(ends_sentence(line.strip()) or _BOUNDARY.search(line) for line in sample):
+    if any(ends_sentence(line.strip()) or BOUNDARY.search(line) for line in sample):
         return True
     # Without a single stop, only a margin that forced every break tells prose from a list.
     return width >= _NARROW and all(len(f"{a} {b.split()[0]}") > width for a, b in breaks)
@@ -142,4 +70,4 @@ def unwrapped(lines: Iterable[Unit]) -> Iterator[Unit]:
 
 def _is_full(text: str) -> bool:
     """Tell whether to cut a paragraph that has grown too long, sooner if a sentence ends here."""
-    return len(text) > _LONGEST_PARAGRAPH / (10 if _ENDS.search(text[-5:]) else 1)
+    return len(text) > _LONGEST_PARAGRAPH / (10 if ENDS.search(text[-5:]) else 1)

@@ -9,8 +9,9 @@ import regex
 
 from translation.engine.examples import Example, wording
 from translation.engine.text.normalise import normalise
+from translation.engine.text.sentences import ends_sentence
 from translation.errors import InputError
-from translation.formats import running_text, writing
+from translation.formats import writing
 from translation.formats.units import Langs
 
 SHORTEST, LONGEST = 80, 800  # characters
@@ -65,7 +66,7 @@ def objection(sentence: str) -> str:
     """Why a sentence is not worth translating, if it is not."""
     if not SHORTEST <= len(sentence) <= LONGEST:
         return LENGTH
-    if not running_text.ends_sentence(sentence):
+    if not ends_sentence(sentence):
         return PUNCTUATION
     return LETTERS if len(_NOT_LETTERS.sub("", sentence)) < LEAST_LETTERS * len(sentence) else ""
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import transaction
 
+from translation.engine.storage.manifest import PHRASE_BASED
 from translation.errors import InputError
 from translation.formats.corpus import translated_pairs
 from translation.formats.document_pairs import Aligned
@@ -109,9 +110,8 @@ def train(run: Run) -> str:
     with _reading(upload) as reading:
         pairs = translated_pairs(reading)
     aligned = f" {reading.alignment}" if upload.align else ""
-    default = run.project.systems.earliest("pk")  # gets the baseline unless another is named
-    name = upload.system or default.name
-    with registry.new_folder(default) as folder:
+    name = upload.system or baselines.default_system(run.project, PHRASE_BASED)
+    with registry.new_folder(run.project.systems.earliest("pk")) as folder:
         train(pairs, upload.project.langs, folder, progress=run.progress)
         with transaction.atomic():
             version = baselines.install(upload.project, folder, name, on_trial=True)

@@ -25,6 +25,7 @@ class Kind(models.TextChoices):
     MEASURE = "measure"
     DOMAIN = "domain"
     SYNTHESISE = "synthesise"
+    DOWNLOAD = "download"
 
 
 # Each queue has its own worker, so that an update never waits for a training, nor anything for a
@@ -91,6 +92,7 @@ SPECS: dict[str, JobSpec] = {
         "translation.imports.uploads.perform", queue="translation", owner="project", subject=_UPLOAD
     ),
     Kind.TRAIN: JobSpec("translation.imports.uploads.train", owner="project", subject=_UPLOAD),
+    Kind.DOWNLOAD: JobSpec("translation.systems.neural.download", shared=True),
     Kind.ORDER: JobSpec(
         "translation.domains.learning_order.put_in_order",
         takes_corrections=True,

@@ -21,7 +21,7 @@ def backends() -> dict[str, type["Backend"]]:
     return {name: import_string(path) for name, path in settings.SYSTEM_KINDS.items()}
 
 
-def system_kinds(**traits: bool) -> list[str]:
+def system_kinds(**traits: bool | str) -> list[str]:
     """Name the kinds whose backends have these traits, for use in a query."""
     return [
         name
@@ -65,10 +65,17 @@ class System(models.Model):
     address = models.CharField(
         max_length=300,
         blank=True,
-        help_text="Such as http://localhost:5000 or https://api.openai.com/v1. "
-        "The project's sentences are sent there, and to a chat model its corrections too.",
+        help_text="Of a service or of Moses, such as http://localhost:5000 or "
+        "https://api.openai.com/v1. The project's sentences are sent there, and to a chat model "
+        "its corrections too.",
     )
-    model_name = models.CharField("model", max_length=200, blank=True, help_text="For chat.")
+    model_name = models.CharField(
+        "model",
+        max_length=200,
+        blank=True,
+        help_text="A chat model's name, or a neural model's name on the Hugging Face Hub or its "
+        "folder. Left empty, a neural model is Helsinki-NLP's OPUS-MT for the project's languages.",
+    )
     key_variable = models.CharField(
         max_length=100,
         blank=True,
@@ -197,6 +204,15 @@ class ModelVersion(models.Model):
         if not self.folder:
             raise ValueError(f"{self} has been discarded")
         return Path(settings.MODELS_DIR, self.folder)
+
+    @property
+    def pretrained(self) -> str:
+        """Name the pretrained model that it is made from, with its revision and licence."""
+        facts = self.trained_on
+        if "pretrained" not in facts:
+            return ""
+        revision = f"revision {facts['revision']}, " if facts["revision"] else ""
+        return f"{facts['pretrained']} ({revision}licence {facts['licence'] or 'not stated'})"
 
     @property
     def origin(self) -> "ModelVersion":

@@ -9,6 +9,7 @@ from urllib.parse import quote, urlsplit
 from xml.parsers.expat import ExpatError
 
 from translation.engine.text.escaping import tokens_of
+from translation.engine.text.normalise import normalise
 
 # Only our service lists this method, which gives the names of the models that it can serve.
 VERSIONS_METHOD = "mtreview.versions"
@@ -96,6 +97,12 @@ def decode(url: str, tokens: Sequence[str], count: int = 1) -> list[Hypothesis]:
         return [_read(text, item, set(tokens)) for text, item in items or [(reply["text"], reply)]]
     except (AttributeError, KeyError, TypeError) as error:
         raise DecoderFault("The decoder's reply has no text.") from error
+
+
+def ask_neural(url: str, name: str, value: str | Sequence[str]) -> list[str]:
+    """Send `texts` or a `word` to a neural model on our service, and return its texts."""
+    clean = normalise(value) if isinstance(value, str) else list(map(normalise, value))
+    return list(call(url, "translate", {name: clean})["texts"])
 
 
 def _read(text: str, item: dict[str, Any], source: set[str]) -> Hypothesis:

@@ -1,7 +1,7 @@
 """Exports a model folder as the text files that real Moses and moses2 load."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
@@ -15,7 +15,7 @@ from translation.engine.decoder.decoder import Search
 from translation.engine.decoder.features import Feature, Kind
 from translation.engine.kernels.arrays import Floats, Ints, Records, offsets, ranges
 from translation.engine.lm.automaton import LanguageModel
-from translation.engine.model import Stages
+from translation.engine.model import Stages, open_model
 from translation.engine.phrases.table import PhraseTable
 from translation.engine.storage import folders
 from translation.moses.arpa import write_arpa
@@ -24,6 +24,13 @@ from translation.moses.text_files import create
 _BATCH = 50_000  # pairs
 _FACTORS = "input-factor=0 output-factor=0"
 _REORDERING_FILE = "reordering-table.gz"
+
+
+def export_model(folder: Path, out: Path, progress: Callable[[str], None]) -> None:
+    model = open_model(folder)
+    progress("Writing the tables and language models")
+    export(model, out)
+    progress(f"Start Moses in {out} with: moses -f moses.ini")
 
 
 def export(stages: Stages, out: Path) -> None:

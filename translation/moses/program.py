@@ -8,6 +8,7 @@ from pathlib import Path
 
 from translation.engine.decoder.decoder import Decoder, Search
 from translation.engine.model import Cascade, warm_up
+from translation.engine.neural.requirements import has_gpu, installed
 from translation.engine.parallel import cores, map_lines, streamed_batches
 from translation.engine.text.escaping import tokens_of
 from translation.errors import InputError
@@ -53,7 +54,8 @@ def _serve(default: Cascade | None, flags: Flags, progress: Progress) -> None:
         flags.number("server-port", 8080, 0, 65535),
     )
     warm_up(default)
-    serve(service, host, port, flags.threads(cores()), progress)
+    # Processes share a mapped model, but each would put a copy of its own on a GPU.
+    serve(service, host, port, flags.threads(1 if installed() and has_gpu() else cores()), progress)
 
 
 def _translate_lines(decoder: Decoder, flags: Flags, progress: Progress) -> None:

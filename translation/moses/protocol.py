@@ -1,15 +1,19 @@
 """Answers the `translate` method of Moses's XML-RPC server, with replies in Moses's shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from translation.engine.decoder.decoder import Search
 from translation.engine.decoder.results import Phrase, unknown_positions
-from translation.engine.model import Cascade
+from translation.engine.model import Cascade, open_model
 from translation.engine.text.escaping import tokens_of
 from translation.errors import InputError
 from translation.moses.output import Style, breakdown, listed_values, surface
 
+Responder = Callable[[Any], dict[str, Any]]  # answers the request for one model
 MAX_REQUEST_TOKENS = 250
 MAX_NBEST, MAX_LISTED_TOKENS = 1000, 50_000
 _SWITCHES = {"align", "word-align", "nbest-distinct", "add-score-breakdown", "report-unknown"}
@@ -18,6 +22,10 @@ _UNSUPPORTED = {
     *("sg", "topt", "weights", "lambda", "context", "context-scope", "context-weights"),
     *("report-all-factors", "xml-input", "session-id"),
 }
+
+
+def responder(folder: Path, search: Search, style: Style) -> Responder:
+    return partial(translate, Cascade(open_model(folder), search), style)
 
 
 def translate(cascade: Cascade, style: Style, request: Any) -> dict[str, Any]:

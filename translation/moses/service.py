@@ -4,18 +4,20 @@ import logging
 import re
 import xmlrpc.client
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from translation.engine.decoder.decoder import Search
-from translation.engine.model import Cascade, open_model
+from translation.engine.model import Cascade
+from translation.engine.registry import engine_of
 from translation.engine.storage.checksums import verify
 from translation.engine.storage.manifest import FILE_NAME
 from translation.errors import InputError
 from translation.moses.client import DAMAGED_MODEL, NO_SUCH_MODEL, VERSIONS_METHOD
 from translation.moses.output import Style
-from translation.moses.protocol import translate
+from translation.moses.protocol import Responder, translate
 
 MAX_BODY = 256 * 1024  # bytes
 _OPEN_MODELS = 128
@@ -34,10 +36,10 @@ class Service:
         search: Search,
         style: Style,
     ) -> None:
-        self._default, self._models, self._style = default, models, style
-        self._search = search
+        self._default = partial(translate, default, style) if default else None
+        self._models, self._search, self._style = models, search, style
         # By folder and by the stamp of its files, which may have been put back from a backup.
-        self._open: dict[tuple[Path, int], Cascade] = {}
+        self._open: dict[tuple[Path, int], Responder] = {}
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         status, kind, body = self._respond(environ)
@@ -80,20 +82,20 @@ class Service:
         manifests = self._models.glob(f"{pattern}/{FILE_NAME}") if self._models else ()
         return sorted(manifest.parent.name for manifest in manifests)
 
-    def _decoder(self, version: str | None) -> Cascade | None:
+    def _decoder(self, version: str | None) -> Responder | None:
         if version is None or self._models is None:
             return self._default
         folder = self._models / version
         key = folder, verify(folder)  # every time, since a mapped file changes under its reader
-        if (cascade := self._open.get(key)) is None:
-            cascade = Cascade(open_model(folder), self._search)
+        if (responder := self._open.get(key)) is None:
+            responder = engine_of(folder)["responder"](folder, self._search, self._style)
             # A deleted model keeps its disk space for as long as it is mapped.
             others = [item for item in list(self._open.items()) if item[0][0] != folder]
             live = [item for item in others if item[0][0].exists()]
-            self._open = dict([*live[1 - _OPEN_MODELS :], (key, cascade)])
-        return cascade
+            self._open = dict([*live[1 - _OPEN_MODELS :], (key, responder)])
+        return responder
 
-    def _call(self, decoder: Cascade | None, body: bytes) -> Any:
+    def _call(self, decoder: Responder | None, body: bytes) -> Any:
         if len(body) > MAX_BODY:
             raise xmlrpc.client.Fault(_LIMIT, f"The request is larger than {MAX_BODY:,} bytes.")
         try:
@@ -109,4 +111,4 @@ class Service:
             raise xmlrpc.client.Fault(_NO_SUCH_METHOD, f"Method {method!r} is not defined.")
         if decoder is None:
             raise InputError("This service has no default model. Name one: /<version>/RPC2.")
-        return translate(decoder, self._style, arguments[0] if len(arguments) == 1 else None)
+        return decoder(arguments[0] if len(arguments) == 1 else None)

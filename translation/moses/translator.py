@@ -1,6 +1,5 @@
 """Ordinary text to ordinary text, through a decoder service."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from translation.engine.storage.manifest import read_manifest
 from translation.engine.text.pipeline import Decoded, Pipeline
 from translation.moses.client import Hypothesis, decode, probe, version_url
 
-_CANDIDATES, _ENTRIES, _LONGEST_ENTRY = 20, 5, 20
+_CANDIDATES, _LONGEST_ENTRY = 20, 20
 
 
 class Translator:
@@ -32,17 +31,13 @@ class Translator:
     def look_up(self, word: str) -> list[str]:
         """The model's likeliest translations of a word, or none if it does not know the word."""
         tokens = self._pipeline.source.tokens(word)[:_LONGEST_ENTRY]
-        entries = []
+        entries: list[str] = []
         for hypothesis in decode(self._url, tokens, _CANDIDATES) if tokens else ():
             text, unknown, _ = self._pipeline.restore(
                 word.lower(), self._decoded(tokens, hypothesis)
             )
-            if not unknown and all(part.isalpha() for part in re.split("[ '’-]", text)):
-                entries.append(text)
-        # An entry that merely adds words to another, such as an article, says nothing new.
-        words = [set(entry.lower().split()) for entry in entries]
-        bare = [e for e, own in zip(entries, words, strict=True) if not any(o < own for o in words)]
-        return list(dict.fromkeys(bare))[:_ENTRIES]
+            entries += [] if unknown else [text]
+        return entries
 
     def _decode(self, tokens: Sequence[str]) -> Decoded:
         return self._decoded(tokens, decode(self._url, tokens)[0])

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from django.db import transaction
 
 from translation.engine.output import Output
+from translation.engine.registry import engine_of
 from translation.jobs import lifecycle
 from translation.jobs.lifecycle import Run
 from translation.models import Job, ModelVersion, Project, Reference, Sentence, System
@@ -28,14 +29,13 @@ class Backend:
     label: ClassVar[str]
     form: ClassVar[type[SystemForm]] = SystemForm
     trainable: ClassVar[bool] = False  # whether training changes its own model
-    takes_baseline: ClassVar[bool] = False  # a model of ours can be installed for it
+    engine: ClassVar[str] = ""  # of the models of ours that can be installed for it, if any
     keeps_raw_output: ClassVar[bool] = True  # or else jobs ask it directly
     marks_unknown_words: ClassVar[bool] = False
     translates_new_text: ClassVar[bool] = True
     metered: ClassVar[bool] = False  # it may cost money, and sends text away
     learns_beside_others: ClassVar[bool] = True  # by default
     warms_up: ClassVar[bool] = False  # its first update is slow unless a trial one was made
-    deletable: ClassVar[bool] = False
 
     def __init__(self, system: System) -> None:
         self.system = system
@@ -93,11 +93,9 @@ class Backend:
                 lifecycle.request(system, Job.Kind.RETRAIN)
         return version
 
-    def adapt(self, *arguments: Any, **options: Any) -> None:
+    def adapt(self, baseline: Path, *arguments: Any, **options: Any) -> None:
         """Write an adapted model folder. The arguments are those of the engine's `adapt`."""
-        from translation.engine.adaptation.adapt import adapt  # only workers load Numba
-
-        adapt(*arguments, **options)
+        engine_of(baseline)["adapt"](baseline, *arguments, **options)
 
     def gather_raw_output(
         self, run: Run, baseline: ModelVersion, to_learn: Sequence[str], to_check: Sequence[str]
@@ -119,6 +117,15 @@ class Backend:
         return Output(raw, [])
 
     # The admin
+
+    @property
+    def settled(self) -> bool:
+        """Say whether it has translated, so that another model would make it another system."""
+        return self.system.drafts.exclude(text="").exists()
+
+    @property
+    def deletable(self) -> bool:
+        return False
 
     def state(self) -> str:
         return "-"

@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 
-from translation.engine.output import Output, Translate
-from translation.engine.storage.manifest import read_manifest
+from translation.engine.storage.manifest import PHRASE_BASED, read_manifest
 from translation.errors import DamagedModel, InputError
 from translation.jobs.lifecycle import Run
 from translation.models import ModelVersion, Project, Sentence, System
@@ -24,15 +23,16 @@ if TYPE_CHECKING:
     from translation.moses.translator import Translator as Connection
 
 ATTEMPTS = 3
-HARMLESS_TEXT = "1"
+HARMLESS_TEXT = "1"  # which a working model cannot fail on
 BATCH = 50
 DECODED, DECODED_AT_ONCE = 5_000, 20  # the newest corrections, for a layer
 
 
 class Decoder(Backend):
-    takes_baseline = marks_unknown_words = True
+    engine, marks_unknown_words = PHRASE_BASED, True
     keeps_raw_output = False
     retry_seconds = 1.0
+    harmless: ClassVar[Any] = HARMLESS_TEXT
 
     @property
     def address(self) -> str:
@@ -60,7 +60,7 @@ class Decoder(Backend):
         """Open a translator that waits out an outage, and refuses a text that always fails."""
         connected = cache(partial(self._open, model))  # connecting can fail as translating can
 
-        def persist(method: str, text: str) -> Output:
+        def persist(method: str, text: Any) -> Any:
             for _ in range(ATTEMPTS):
                 try:
                     return connected()[method](text)
@@ -75,11 +75,11 @@ class Decoder(Backend):
 
         def check_model() -> None:  # or a broken model would have every sentence blamed in turn
             try:
-                persist("whole", HARMLESS_TEXT)
+                persist("whole", self.harmless)
             except DecoderFault as error:
                 raise InputError(f"The model does not work. {error}") from error
 
-        def blaming(method: str, text: str) -> Output:
+        def blaming(method: str, text: Any) -> Any:
             try:
                 return persist(method, text)
             except DecoderFault:
@@ -87,12 +87,16 @@ class Decoder(Backend):
                 raise
 
         check_model()
-        return Translator(partial(blaming, "whole"), partial(blaming, "raw"))
+        return self._translator(blaming)
 
     def live_translator(self, version: ModelVersion) -> Translator:
-        return Translator(**self._open(version.path))
+        opened = self._open(version.path)
+        return self._translator(lambda method, text: opened[method](text))
 
-    def _open(self, model: Path) -> dict[str, Translate]:
+    def _translator(self, call: Callable[[str, Any], Any]) -> Translator:
+        return Translator(partial(call, "whole"), partial(call, "raw"))
+
+    def _open(self, model: Path) -> dict[str, Callable[[Any], Any]]:
         """Connect to the decoder, and return functions for the whole and the raw translation."""
         self.require_pair()
         connect = partial(self.connect, self.address, self.system.project.langs)

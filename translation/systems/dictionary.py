@@ -1,5 +1,6 @@
 """Looks a source word up in the model and an imported dictionary, and links to one on the web."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
@@ -16,7 +17,7 @@ from translation.versions import registry
 
 SHORTEST_STEM = 4
 LONGEST_ENDING = 3  # letters of a headword that inflection may have replaced
-MOST_HEADWORDS, MOST_SENSES = 3, 12
+MOST_HEADWORDS, MOST_SENSES, MOST_WORDINGS = 3, 12, 5
 DOWN_KEY, DOWN_SECONDS = "decoder-down", 15
 
 
@@ -68,16 +69,24 @@ def _from_dictionary(project: Project, word: str) -> list[tuple[str, list[str]]]
 
 
 def _from_model(project: Project, word: str) -> list[str] | None:
-    system = registry.first_phrase_based(project)
+    system = registry.own_systems().filter(project=project).first()
     version = registry.current(system) if system else None
     if version is None:
         return []
     if cache.get(DOWN_KEY):
         return None
     try:
-        return version.system.backend.look_up(version, word)
+        return _entries_among(version.system.backend.look_up(version, word))
     except DecoderUnavailable:
         cache.set(DOWN_KEY, True, DOWN_SECONDS)
         return None
     except (DecoderFault, InputError, OSError):  # the last two, if the model was just replaced
         return None
+
+
+def _entries_among(wordings: Sequence[str]) -> list[str]:
+    entries = [each for each in wordings if all(map(str.isalpha, re.split("[ '’-]", each)))]
+    # An entry that merely adds words to another, such as an article, says nothing new.
+    words = [set(entry.lower().split()) for entry in entries]
+    bare = [e for e, own in zip(entries, words, strict=True) if not any(o < own for o in words)]
+    return list(dict.fromkeys(bare))[:MOST_WORDINGS]

@@ -17,21 +17,29 @@ class SystemForm(forms.ModelForm[System]):
     own: ClassVar[Sequence[str]] = ("label",)
 
 
-class AddressForm(SystemForm):
-    """Edits a system that a superuser adds by choosing its kind and giving its address."""
+class AddableForm(SystemForm):
+    """Edits a system that a superuser adds by choosing its kind."""
 
-    needs_address = True
     service = forms.ChoiceField(choices=lambda: [("", "---------"), *addable().items()])
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial["service"] = self.instance.pk and self.instance.kind
-        if "address" in self.fields:
-            self.fields["address"].required = self.needs_address or not self.instance.pk
 
     def clean_service(self) -> str:
         self.instance.kind = str(self.cleaned_data["service"])
         return self.instance.kind
+
+
+class AddressForm(AddableForm):
+    """Edits a system that translates elsewhere."""
+
+    needs_address = True
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if "address" in self.fields:
+            self.fields["address"].required = self.needs_address or not self.instance.pk
 
     def clean_address(self) -> str:
         return self._checked("address", check_address)
@@ -54,4 +62,4 @@ class AddressForm(SystemForm):
 def addable() -> dict[str, str]:
     """List the kinds that can be added in the admin, with their labels."""
     kinds = backends().items()
-    return {name: kind.label for name, kind in kinds if issubclass(kind.form, AddressForm)}
+    return {name: kind.label for name, kind in kinds if issubclass(kind.form, AddableForm)}

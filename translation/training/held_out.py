@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from translation.engine.examples import Example, wording
 from translation.engine.recipe_names import LAYER
+from translation.engine.registry import engine_of
 from translation.errors import InputError
 from translation.models import ModelVersion, Reference, Sentence, System
 from translation.projects import curation
@@ -187,11 +188,9 @@ class Split:
 
 def training_text(baseline: ModelVersion | None) -> "TrainingText | None":
     """Open the text that a baseline was trained on, or return None if it cannot be read."""
-    from translation.engine.adaptation import training_text  # loads Numba, which only workers need
-
     if baseline and baseline.folder and not baseline.outside:
         with suppress(InputError):
-            return training_text.of(baseline.path)
+            return cast("TrainingText", engine_of(baseline.path)["training_text"](baseline.path))
     return None
 
 

@@ -129,7 +129,17 @@ def _build(run: Run, basis: ModelVersion, training_set: TrainingSet) -> ModelVer
         reason = f"Version {basis.number}, plus trusted and less withdrawn corrections."
         fields = {"verdict": ModelVersion.Verdict.INSTANT, "reason": reason, "parent": basis}
         with transaction.atomic():
-            return _switch(run, training_set.record(baseline, new, **fields))
+            version = training_set.record(baseline, new, **fields)
+            _retrain_if_weights_are_lost(basis, version)
+            return _switch(run, version)
+
+
+def _retrain_if_weights_are_lost(basis: ModelVersion, new: ModelVersion) -> None:
+    """Ask for a periodic run, once, when fine-tuned weights go with a withdrawn correction."""
+    last = registry.current(basis.system)
+    before = last if last and last.parent_id == basis.pk else basis
+    if before.trained_on.get("fine_tuned") and not new.trained_on.get("fine_tuned"):
+        lifecycle.request(basis.system, Job.Kind.RETRAIN)
 
 
 @transaction.atomic

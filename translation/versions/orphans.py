@@ -11,13 +11,14 @@ from django.db.models import Q, QuerySet
 
 from translation.db import clock
 from translation.jobs import heartbeats
-from translation.models import Experiment, Job, ModelVersion
+from translation.models import Experiment, Job, ModelVersion, System
 from translation.models.folders import areas
 from translation.versions.retention import OWN_NAME
 
 # A command has no row to say that it lives, and the longest training is never silent for so long.
 ABANDONED = timedelta(days=2)
 _SCRATCH = re.compile(r"\.(?P<name>.+)\.[0-9a-f]{8}\.partial")  # see engine/storage/folders.py
+_CHECKPOINT = re.compile(r"\.(\d{1,9})\.checkpoint")
 
 
 def find(area: str, recorded: set[str], grace: timedelta) -> Iterator[Path]:
@@ -28,7 +29,15 @@ def find(area: str, recorded: set[str], grace: timedelta) -> Iterator[Path]:
                     yield path
 
 
+def checkpoint(system: System) -> Path:
+    """Name the folder where a fine-tuning keeps its progress, for the next attempt after a kill."""
+    return areas()["models"] / f".{system.pk}.checkpoint"
+
+
 def _is_orphan(area: str, path: Path, grace: timedelta) -> bool:
+    if owner := _CHECKPOINT.fullmatch(path.name):
+        runs = Job.objects.filter(kind=Job.Kind.RETRAIN, state__in=Job.ACTIVE)
+        return not runs.filter(system=int(owner[1])).exists() and _unchanged_for(path) >= grace
     scratch = _SCRATCH.fullmatch(path.name)
     own = OWN_NAME.fullmatch(scratch["name"] if scratch else path.name)
     if not (scratch or own):

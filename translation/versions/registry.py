@@ -21,7 +21,7 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from translation.db import clock
-from translation.engine.storage.manifest import read_manifest
+from translation.engine.storage.manifest import PHRASE_BASED, read_manifest
 from translation.errors import InputError
 from translation.jobs import lifecycle, retries
 from translation.models import Job, ModelVersion, Project, System
@@ -83,9 +83,10 @@ def systems_with_a_model() -> QuerySet[System]:
     return System.objects.filter(has_model).order_by("pk")
 
 
-def phrase_based_systems() -> QuerySet[System]:
-    has_tables = Exists(ModelVersion.objects.filter(system=OuterRef("pk"), outside=False))
-    return System.objects.filter(has_tables).order_by("pk")
+def own_systems() -> QuerySet[System]:
+    """Find the systems that have a model of one of our engines."""
+    has_own = Exists(ModelVersion.objects.filter(system=OuterRef("pk"), outside=False))
+    return System.objects.filter(has_own).order_by("pk")
 
 
 def first_system(project: Project) -> System | None:
@@ -94,7 +95,7 @@ def first_system(project: Project) -> System | None:
 
 
 def first_phrase_based(project: Project) -> System | None:
-    return phrase_based_systems().filter(project=project).first()
+    return own_systems().filter(project=project, kind__in=system_kinds(engine=PHRASE_BASED)).first()
 
 
 def request_updates(project: Project, kind: Job.Kind = Job.Kind.UPDATE) -> None:

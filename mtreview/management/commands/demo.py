@@ -6,6 +6,7 @@ from mtreview.launcher import demo, local_site
 from mtreview.management.commands import serve
 from translation.errors import InputError
 from translation.management.base import language_pair
+from translation.systems.neural import opus_mt
 
 
 class Command(serve.Command):
@@ -20,6 +21,12 @@ class Command(serve.Command):
             action="append",
             metavar="PREFIX",
             help="parallel text to train on, or opus:NAME; may be repeated",
+        )
+        own.add_argument(
+            "--model",
+            metavar="NAME",
+            help="a pretrained neural model, on the Hugging Face Hub or in a folder; "
+            "without --corpus it is OPUS-MT's for the languages",
         )
         own.add_argument("--sentences", metavar="FILE", help="what volunteers will review")
         own.add_argument(
@@ -43,15 +50,17 @@ class Command(serve.Command):
 
 
 def _material(options: dict[str, Any]) -> demo.Material:
-    required = ("langs", "corpus", "sentences")
-    if not any(options[name] for name in (*required, "held_out", "documents", "project")):
+    required = ("langs", "sentences")
+    optional = ("corpus", "model", "held_out", "documents", "project")
+    if not any(options[name] for name in (*required, *optional)):
         return demo.BUNDLED
     if missing := [f"--{name}" for name in required if not options[name]]:
         raise InputError(f"a demo on your own text also needs {' and '.join(missing)}")
     return demo.Material(
         slug=options["project"] or "-".join(options["langs"]),
         langs=options["langs"],
-        corpora=options["corpus"],
+        corpora=options["corpus"] or (),
+        model=options["model"] or ("" if options["corpus"] else opus_mt(options["langs"])),
         sentences=options["sentences"],
         held_out=options["held_out"],
         documents=options["documents"],

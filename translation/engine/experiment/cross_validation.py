@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from translation.engine.adaptation.adapt import open_baseline
-from translation.engine.adaptation.components import AdaptationData, usable_examples
-from translation.engine.adaptation.jackknife import tuned
-from translation.engine.adaptation.recipes import BUILDERS, TUNED, data_for
 from translation.engine.examples import Example
-from translation.engine.experiment.parts import Outputs, Part, Spread
+from translation.engine.experiment.parts import Outputs, Part, Spread, Trial
 from translation.engine.kernels.arrays import Flags, Ints
 from translation.engine.metrics.folds import assign_folds
-from translation.engine.model import Cascade
+from translation.engine.registry import engine_of
 from translation.engine.text.normalise import normalise
 from translation.engine.training.train import Progress, silent
 from translation.errors import InputError
 
 _CURVE_SHARES = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0
 CURVE_FOLDS = 3
+
+
+class Learner(Protocol):
+    """Does an engine's part: it learns from some of the examples, and then translates."""
+
+    examples: Sequence[Example]  # those that it can use
+    origin: str  # a sentence about its baseline
+
+    def trial(self, chosen: Flags, sources: Sequence[str]) -> Trial: ...
 
 
 class Sentences(NamedTuple):
@@ -37,9 +41,8 @@ class CrossValidation:
     def __init__(
         self, model: Path, examples: Sequence[Example], folds: int, seed: int, tune: bool = False
     ) -> None:
-        baseline = open_baseline(model)
-        examples = usable_examples(baseline, examples)
-        self.data, self._seed, self._tune = AdaptationData(baseline, examples), seed, tune
+        self.learner: Learner = engine_of(model)["learner"](model, examples, tune)
+        examples, self._seed = self.learner.examples, seed
         self._folds = assign_folds(examples, folds, seed) if examples else np.zeros(0, np.int64)
         if len(np.unique(self._folds)) < folds:
             raise InputError(
@@ -104,16 +107,8 @@ class CrossValidation:
     def translate(self, part: Part, progress: Progress = silent) -> Outputs:
         placed = zip(self.sentences.sources, self.sentences.folds.tolist(), strict=True)
         sources = [source for source, fold in placed if part.fold in (fold, None)]
-        # Self-training reads the very sentences that are to be translated, but no reference.
-        data = replace(self.data.keeping(self._training(part)), source_text=sources)
-        outputs = {}
+        trial, outputs = self.learner.trial(self._training(part), sources), {}
         for recipe in part.recipes:
             progress(f"{part} is at recipe {recipe}")
-            if self._tune or recipe in TUNED:
-                stages = tuned(BUILDERS[recipe], data, silent).stages
-            else:
-                stages = BUILDERS[recipe](data)
-            pipeline = data_for(recipe, data).pipeline
-            decode = Cascade(stages).decode
-            outputs[recipe] = [pipeline.translate(source, decode).text for source in sources]
+            outputs[recipe] = trial(recipe)
         return outputs

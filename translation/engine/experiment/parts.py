@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 MAX_FOLDS = 50
 Outputs = dict[str, list[str]]  # by recipe, a translation of each sentence
+Trial = Callable[[str], list[str]]  # given a recipe, translates a part's sentences
 
 
 class Part(NamedTuple):

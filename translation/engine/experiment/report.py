@@ -1,6 +1,6 @@
 """Writes an experiment's report.html, with its charts and each table as CSV and LaTeX."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -14,7 +14,6 @@ from translation.engine.experiment.cross_validation import CURVE_FOLDS, Sentence
 from translation.engine.experiment.parts import Outputs
 from translation.engine.metrics.bootstrap import RESAMPLES, interval_of
 from translation.engine.metrics.scores import BLEU, signature
-from translation.engine.recipe_names import RECIPES
 from translation.engine.reports import charts
 from translation.engine.reports.tables import Cell, Table
 
@@ -40,6 +39,7 @@ comparisons."""
 @dataclass(frozen=True)
 class Report:
     summary: str
+    recipes: Mapping[str, str]  # what each is
     sentences: Sentences
     outputs: Outputs
     results: Sequence[Result]
@@ -61,9 +61,8 @@ def write_report(report: Report, folder: Path) -> None:
     page.downloads(_rankings(report.results), "rankings")
     for number, (title, results) in enumerate(_families(report), 1):
         page.add("h3", title)
-        page.table(
-            Table(("Recipe", "What it is"), [(r.recipe, RECIPES[r.recipe]) for r in results])
-        )
+        described = [(result.recipe, report.recipes[result.recipe]) for result in results]
+        page.table(Table(("Recipe", "What it is"), described))
         page.table(_rankings(results))
         samples = {result.recipe: result.fold_resamples for result in results}
         page.chart(

@@ -10,8 +10,10 @@ from translation.engine.experiment.cross_validation import CrossValidation
 from translation.engine.experiment.parts import MAX_FOLDS, Spread
 from translation.engine.experiment.report import Report, write_report
 from translation.engine.metrics.scores import BLEU
-from translation.engine.recipe_names import DECODER_RECIPES, check_recipe
+from translation.engine.recipe_names import check_recipe
+from translation.engine.registry import engine_of
 from translation.engine.storage import folders
+from translation.engine.storage.manifest import read_manifest
 from translation.engine.training.train import Progress, silent
 from translation.errors import InputError
 
@@ -32,16 +34,16 @@ def run_experiment(
 
     `spread` has the parts done elsewhere, by `CrossValidation.translate`.
     """
-    recipes = list(dict.fromkeys(recipes))
+    recipes, described = list(dict.fromkeys(recipes)), engine_of(model).recipes
     for recipe in recipes:
-        check_recipe(recipe, DECODER_RECIPES)
+        check_recipe(recipe, described)
     if not recipes or not 2 <= folds <= MAX_FOLDS or seed < 0:
         raise InputError(
             f"An experiment takes a recipe, 2 to {MAX_FOLDS} folds and a seed of 0 or more."
         )
     with folders.new_folder(out) as folder:
         validation = CrossValidation(model, examples, folds, seed, tune)
-        baseline, usable = validation.data.baseline, validation.data.examples
+        usable = validation.learner.examples
         spread = spread or partial(validation.on_threads, progress=progress)
         sentences = validation.sentences
         progress(f"Running {len(recipes)} recipes in {folds} folds of {len(usable):,} pairs")
@@ -59,11 +61,12 @@ def run_experiment(
         points = validation.learning_curve(best(results).recipe, testing, spread)
         curve = [(size, bleu(lines)) for size, lines in points]
         flat = bleu([testing[reference.recipe][i] for i in chosen])
-        langs, base = "–".join(baseline.manifest.langs), baseline.manifest.trained_on["pairs"]
+        langs = "–".join(read_manifest(model).langs)
         summary = (
             f"{len(usable):,} {langs} pairs of {len(sentences.sources):,} sentences, in {folds} "
             f"folds with seed {seed}{', every recipe tuned' * tune}. "
             f"Pairs left out as unusable: {len(examples) - len(usable):,}. "
-            f"The baseline was trained on {base:,} pairs."
+            f"{validation.learner.origin}"
         )
-        write_report(Report(summary, sentences, testing, results, reference, curve, flat), folder)
+        report = Report(summary, described, sentences, testing, results, reference, curve, flat)
+        write_report(report, folder)

@@ -31,7 +31,7 @@ def _fingerprint(module_name: str) -> str:
     return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:16]
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **more: Any) -> Function:
     """Compile a function that Python calls. It runs without the interpreter lock.
 
     Kernels allocate nothing: callers hand them every array. That lets them do without reference
@@ -45,9 +45,14 @@ def kernel(function: Function) -> Function:
     _numba.config.CACHE_DIR = str(Path(root, "kernels", _fingerprint(function.__module__)))
     try:
         options = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return cast(Function, _numba.njit(cache=True, **options)(function))
+        return cast(Function, _numba.njit(cache=True, **options, **more)(function))
     finally:
         _numba.config.CACHE_DIR = configured
+
+
+def vector_kernel(function: Function) -> Function:
+    """Compile a kernel whose sums may be taken in any order, and whose numbers are all finite."""
+    return kernel(function, fastmath={"reassoc", "contract", "nnan", "nsz"})
 
 
 def inline(function: Function) -> Function:

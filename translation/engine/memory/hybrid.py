@@ -3,7 +3,7 @@
 It runs wherever text is translated, the web process included, and so without Numba.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from translation.engine.examples import Example
 from translation.engine.memory.index import Index, Match
 from translation.engine.memory.lin_ebmt import LinEbmt
 from translation.engine.memory.repair import merge, swap_literals
-from translation.engine.output import Origin, Output, Translate
+from translation.engine.output import Origin, Output, Translate, TranslateAll
 from translation.engine.post_editing.editor import PostEditor
 from translation.engine.storage.checksums import verify
 from translation.engine.storage.json_files import read_json, write_json
@@ -108,6 +108,13 @@ class Hybrid:
         if self.post_editor is not None and output.origin == Origin.DECODER:
             return self.post_editor.edit(text, output)
         return output
+
+    def translate_all(self, texts: Sequence[str], system: TranslateAll) -> list[Output]:
+        """Translate with a system that is quicker when it is asked for many texts at once."""
+        memory = self.memory
+        new = [text for text in texts if not (memory and memory.index.exact(normalise(text)))]
+        drafts = dict(zip(new, system(new), strict=True)) if new else {}
+        return [self.translate(t, lambda own: drafts.get(own) or system([own])[0]) for t in texts]
 
     def by_examples(self, text: str) -> Output:
         if self.memory is None:

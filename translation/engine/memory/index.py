@@ -48,6 +48,11 @@ def prevailing(examples: Iterable[Example]) -> list[Example]:
     return winners
 
 
+def indexed(examples: Iterable[Example]) -> list[Example]:
+    """List the examples that an index of these would hold, by their numbers in it."""
+    return sorted(prevailing(examples), key=lambda example: _digest(example.source))
+
+
 @dataclass(frozen=True)
 class Index:
     letters: Ints  # UTF-8: each example's fields in turn
@@ -57,7 +62,11 @@ class Index:
 
     @classmethod
     def of(cls, examples: Iterable[Example]) -> Self:
-        chosen = sorted(prevailing(examples), key=lambda example: _digest(example.source))
+        return cls.of_ordered(indexed(examples))
+
+    @classmethod
+    def of_ordered(cls, chosen: Sequence[Example]) -> Self:
+        """Index what `indexed` has chosen."""
         fields = [text.encode() for e in chosen for text in (e.source, e.target, e.draft)]
         return cls(
             np.frombuffer(b"".join(fields), np.uint8),

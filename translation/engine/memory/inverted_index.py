@@ -12,7 +12,15 @@ from zlib import crc32
 
 import numpy as np
 
-from translation.engine.kernels.arrays import Ints, look_up, offsets, ranges, run_starts
+from translation.engine.kernels.arrays import (
+    Flags,
+    Ints,
+    look_up,
+    offsets,
+    ranges,
+    run_starts,
+    sums,
+)
 from translation.engine.storage import folders
 
 _MIXER = np.uint32(0x9E3779B1)
@@ -66,8 +74,28 @@ class Postings(NamedTuple):
         return look_up(self.terms, self.occurrences, terms, 0)
 
     def sharing(self, words: Sequence[str]) -> "Shared":
-        """The sentences that have the rarest of these words and pairs. Frequent terms say little
-        and cost much, so they are read only while the budget lasts."""
+        """Find the sentences that have the rarest of these words and pairs."""
+        sentences, sizes, is_word = self._read(words)
+        # The lowest bit tells a word from a pair, so that one sort counts both.
+        hits = np.sort(sentences.astype(np.int64) << 1 | np.repeat(is_word, sizes))
+        firsts = run_starts(hits >> 1)
+        edges = np.append(firsts, len(hits))
+        found = np.diff(offsets(hits & 1)[edges])
+        return Shared(hits[firsts] >> 1, np.diff(edges), int(is_word.sum()) - found)
+
+    def related(self, words: Sequence[str]) -> Ints:
+        """Rank sentences by the rare terms that they have of these, and by their overlap."""
+        hits, sizes, _ = self._read(words)
+        sentences, owners, shared = np.unique(hits, return_inverse=True, return_counts=True)
+        rarity = sums(owners, 1 / np.repeat(sizes, sizes))
+        overlap = shared / (len(words) + self.lengths[sentences])
+        return sentences[np.argsort(-rarity - overlap, kind="stable")]
+
+    def _read(self, words: Sequence[str]) -> tuple[Ints, Ints, Flags]:
+        """Read the terms' sentences end to end, with how many each has and whether it is a word.
+
+        Frequent terms say little and cost much, so they are read only while the budget lasts.
+        """
         single = word_terms(words)
         distinct = np.unique(single)
         terms = np.concatenate((distinct, np.unique(pair_terms(single[:-1], single[1:]))))
@@ -75,14 +103,8 @@ class Postings(NamedTuple):
         sizes = (self.starts[rows + 1] - self.starts[rows]) * (self.terms[rows] == terms)
         order = np.argsort(sizes, kind="stable")
         read = order[offsets(sizes[order])[:-1] < _BUDGET]
-        sizes, is_word = np.minimum(sizes[read], _BUDGET), read < len(distinct)
-        # The lowest bit tells a word from a pair, so that one sort counts both.
-        hits = self.sentences[ranges(self.starts[rows[read]], sizes)].astype(np.int64) << 1
-        hits = np.sort(hits | np.repeat(is_word, sizes))
-        firsts = run_starts(hits >> 1)
-        edges = np.append(firsts, len(hits))
-        found = np.diff(offsets(hits & 1)[edges])
-        return Shared(hits[firsts] >> 1, np.diff(edges), int(is_word.sum()) - found)
+        sizes = np.minimum(sizes[read], _BUDGET)
+        return self.sentences[ranges(self.starts[rows[read]], sizes)], sizes, read < len(distinct)
 
     def save(self, folder: Path) -> None:
         folders.save(folder, **self._asdict())

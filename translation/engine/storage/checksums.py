@@ -9,10 +9,10 @@ from translation.engine.storage.json_files import damaged, read_json, write_json
 
 _FILE_NAME = "checksums.json"
 _REMEMBERED = 100_000
-# Files that were read and found whole. A baseline that models share by hard links is read once.
-_whole: set[tuple[int, ...]] = set()
+# The checksums of files that were found whole. What models share by hard links is read once.
+_whole: dict[tuple[int, ...], object] = {}
 # Those found damaged, with the time of their last change, which no copy over them can preserve.
-_broken: set[tuple[int, ...]] = set()
+_broken: dict[tuple[int, ...], object] = {}
 
 
 def seal(folder: Path) -> None:
@@ -22,11 +22,18 @@ def seal(folder: Path) -> None:
         file for file in folder.rglob("*") if file.is_file() and inner.isdisjoint(file.parents)
     ]
     files += [own / _FILE_NAME for own in inner]
-    sums = {file.relative_to(folder).as_posix(): _checksum(file) for file in sorted(files)}
+    sums = {file.relative_to(folder).as_posix(): _known_checksum(file) for file in sorted(files)}
     sums.pop(_FILE_NAME, None)
     write_json(folder / _FILE_NAME, sums)
     for name, checksum in sums.items():
-        _remember(_whole, _identity((folder / name).stat(), checksum))
+        _remember(_whole, _identity((folder / name).stat()), checksum)
+
+
+def _known_checksum(file: Path) -> object:
+    """Read a file only if it is new. A link to one that was verified keeps that one's checksum."""
+    status = file.stat()
+    known = _whole.get(_identity(status)) if status.st_nlink > 1 else None
+    return _checksum(file) if known is None else known
 
 
 def verify(folder: Path, *, inner: bool = True, afresh: bool = False) -> int:
@@ -48,28 +55,31 @@ def _verify_file(file: str, expected: object, afresh: bool) -> int:
     """Check one file. This runs on every decoder request, for which `Path` is too slow."""
     try:
         status = os.stat(file)  # noqa: PTH116
-        identity = _identity(status, expected)
-        if identity in _whole and not afresh:
-            return hash(identity)
-        change = (*identity, status.st_ctime_ns)
+        identity = _identity(status)
+        stamp = hash((identity, str(expected)))
+        if identity in _whole and _whole[identity] == expected and not afresh:
+            return stamp
+        change = stamp, status.st_ctime_ns
         if change not in _broken and _checksum(Path(file)) == expected:
-            _remember(_whole, identity)
-            return hash(identity)
+            _remember(_whole, identity, expected)
+            return stamp
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError) as error:
         raise damaged(Path(file)) from error
-    _whole.discard(identity)
-    _remember(_broken, change)
+    _whole.pop(identity, None)
+    _remember(_broken, change, expected)
     raise damaged(Path(file))
 
 
-def _identity(status: os.stat_result, checksum: object) -> tuple[int, ...]:
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, hash(str(checksum))
+def _identity(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _remember(known: set[tuple[int, ...]], identity: tuple[int, ...]) -> None:
+def _remember(
+    known: dict[tuple[int, ...], object], identity: tuple[int, ...], checksum: object
+) -> None:
     if len(known) >= _REMEMBERED:
         known.clear()
-    known.add(identity)
+    known[identity] = checksum
 
 
 def fingerprint(folder: Path) -> str:

@@ -45,14 +45,14 @@ def sync(path: Path) -> None:
 
 def share(source: Path, destination: Path) -> None:
     """Give `destination` the files of `source`, as hard links where the file system allows."""
-
-    def link(original: str, copy: str) -> None:
-        try:
-            os.link(original, copy)
-        except OSError:
-            shutil.copyfile(original, copy)
-
     shutil.copytree(source, destination, copy_function=link)
+
+
+def link(original: str | Path, copy: str | Path) -> None:
+    try:
+        os.link(original, copy)
+    except OSError:
+        shutil.copyfile(original, copy)
 
 
 def save(folder: Path, **arrays: NDArray[Any]) -> None:

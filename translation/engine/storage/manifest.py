@@ -10,7 +10,8 @@ from translation.engine.storage.checksums import seal, verify
 from translation.engine.storage.json_files import read_json
 from translation.errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # the newest. Only neural models need it, so the others still have format 1
+PHRASE_BASED, NEURAL = "phrase-based", "neural"
 FILE_NAME = "model.json"
 # An adapted model has both. Its baseline is hard-linked from the model that it was adapted from,
 # and has that model's own manifest.
@@ -32,12 +33,13 @@ class Manifest:
     # One list of features, and for a post-editing model a second that translates its output again.
     stages: list[list[FeatureEntry]]
     trained_on: dict[str, Any] = field(default_factory=dict)
-    format: int = FORMAT
+    format: int = 1
+    engine: str = PHRASE_BASED
 
     @property
     def outside(self) -> bool:
         """Whether the system translates elsewhere, so that there is no decoder here."""
-        return not self.stages
+        return self.engine == PHRASE_BASED and not self.stages
 
     def save(self, folder: Path) -> None:
         """The last thing that is written to a folder."""
@@ -47,16 +49,15 @@ class Manifest:
 
 def read_manifest(folder: Path) -> Manifest:
     def build(fields: dict[str, Any]) -> Manifest:
-        if fields["format"] != FORMAT:
+        if fields["format"] not in range(1, FORMAT + 1):
             raise InputError(
                 f"{folder} has model format {fields['format']}, and this version of mtreview "
-                f"reads format {FORMAT}. Upgrade mtreview."
+                f"reads up to format {FORMAT}. Upgrade mtreview."
             )
         stages = [[FeatureEntry(**entry) for entry in stage] for stage in fields["stages"]]
         source, target = fields["langs"]
-        return Manifest(
-            (source, target), Settings(**fields["settings"]), stages, fields["trained_on"]
-        )
+        rest = fields["trained_on"], fields["format"], fields.get("engine", PHRASE_BASED)
+        return Manifest((source, target), Settings(**fields["settings"]), stages, *rest)
 
     if not (folder / FILE_NAME).is_file():
         raise InputError(f"{folder} is not a model folder: it has no {FILE_NAME}.")
@@ -67,5 +68,9 @@ def require_decoder(folder: Path) -> Manifest:
     """For whoever is about to run kernels on the model, so its files are verified too."""
     if (manifest := read_manifest(folder)).outside:
         raise InputError(f"{folder} has no decoder: it only corrects another system's output.")
+    if manifest.engine != PHRASE_BASED:
+        raise InputError(
+            f"{folder} is a {manifest.engine} model, and this takes a phrase-based one."
+        )
     verify(folder)
     return manifest

@@ -7,6 +7,7 @@ from typing import Any
 
 from translation.engine.examples import VOUCHING, Example
 from translation.engine.recipe_names import LAYER, RECIPES
+from translation.engine.registry import engine_of
 from translation.engine.storage.manifest import read_manifest
 from translation.errors import InputError
 from translation.formats import synthetic
@@ -33,13 +34,11 @@ class Command(base.Command):
         add("--tags", type=Path, metavar="FILE", help="target text as word|TAG, for factored")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from translation.engine.adaptation.adapt import adapt
-
         _check(options)
         files = options["source_text"], options["target_text"], options["tags"]
         source, target, tagged = (read_lines(file) if file else [] for file in files)
         with _starting_point(options["model"], options["langs"]) as model:
-            adapt(
+            engine_of(model)["adapt"](
                 model,
                 self._examples(read_manifest(model).langs, options),
                 options["out"],
@@ -89,11 +88,11 @@ def _check(options: dict[str, Any]) -> None:
 
 @contextmanager
 def _starting_point(model: Path | None, langs: tuple[str, str]) -> Iterator[Path]:
-    from translation.engine.adaptation import layer
-
     if model:
         yield model
         return
+    from translation.engine.adaptation import layer
+
     with TemporaryDirectory(prefix="mtreview-") as scratch:
         layer.start(langs, Path(scratch, "empty"))
         yield Path(scratch, "empty")

@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from translation.engine.examples import Example
-from translation.engine.recipe_names import DECODER_RECIPES, THESIS_RECIPES
+from translation.engine.recipe_names import DECODER_RECIPES
+from translation.engine.registry import engine_of
 from translation.engine.storage.manifest import read_manifest
 from translation.formats.corpus import read_corpus
 from translation.management import base
@@ -20,9 +21,9 @@ class Command(base.Command):
         add(
             "--recipes",
             nargs="+",
-            default=list(THESIS_RECIPES),
             metavar="NAME",
-            help=f"any of {', '.join(DECODER_RECIPES)} (default: the thesis's, B1 to P2)",
+            help=f"any of {', '.join(DECODER_RECIPES)} (default: the thesis's, B1 to P2); "
+            "for a neural model B2, cautious or auto (default: the first two)",
         )
         add("--folds", type=int, default=10)
         add("--seed", type=int, default=0)
@@ -33,11 +34,12 @@ class Command(base.Command):
 
         langs = read_manifest(options["model"]).langs
         pairs = read_corpus(options["corpus"], langs, progress=self.progress)
+        recipes = options["recipes"] or engine_of(options["model"]).compared
         run_experiment(
             options["model"],
             [Example(*pair) for pair in pairs],
             options["out"],
-            recipes=" ".join(options["recipes"]).replace(",", " ").split(),
+            recipes=" ".join(recipes).replace(",", " ").split(),
             folds=options["folds"],
             seed=options["seed"],
             tune=options["tune"],

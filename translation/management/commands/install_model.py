@@ -7,7 +7,7 @@ from translation.projects import baselines, curation
 
 
 class Command(site.Command):
-    help = "Give a project a new baseline: a model made by `train`, or its language pair's."
+    help = "Give a project a new baseline: a trained or imported model, or its language pair's."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         source = parser.add_mutually_exclusive_group(required=True)

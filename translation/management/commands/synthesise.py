@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from translation.engine.parallel import cores, listed_batches, map_lines
+from translation.engine.registry import engine_of
 from translation.engine.storage.manifest import read_manifest
 from translation.errors import InputError
 from translation.formats import synthetic, writing
@@ -52,25 +53,27 @@ class Command(base.Command):
         entries = Reading(file, named[0][1], layout=options["layout"])
         sentences = list(tally.suitable(entry.source for entry in entries))
         least = options["least_agreement"], options["least_round_trip"]
-        system, second, back = (folder and _machine(folder) for folder in folders)
+        translators = [folder and engine_of(folder)["translator"](folder) for folder in folders]
+        workers = cores() if all(each.forks for each in translators if each) else 1
+        system, second, back = (each and _machine(each) for each in translators)
         synthesiser = Synthesiser(side, system, second, back, *least)
         with writing.all_or_none(overwrite=options["overwrite"]) as write:
-            write(out, synthetic.table(tally.passed(self._made(synthesiser, sentences)), langs))
+            made = self._made(synthesiser, sentences, workers)
+            write(out, synthetic.table(tally.passed(made), langs))
             tally.require_pairs()
         self.progress(str(tally))
 
-    def _made(self, synthesiser: Synthesiser, sentences: list[str]) -> Iterator[Pair | str]:
+    def _made(
+        self, synthesiser: Synthesiser, sentences: list[str], workers: int
+    ) -> Iterator[Pair | str]:
         batches = listed_batches(sentences)
-        outcomes = map_lines(lambda _, sentence: synthesiser.pair(sentence), batches, cores())
+        outcomes = map_lines(lambda _, sentence: synthesiser.pair(sentence), batches, workers)
         for done, outcome in enumerate(chain.from_iterable(outcomes), start=1):
             if done % PROGRESS_EVERY == 0:
                 self.progress(f"Translated {done:,} of {len(sentences):,} sentences")
             yield outcome
 
 
-def _machine(folder: Path) -> Machine:
-    from translation.engine.model import LocalTranslator
-
-    translator = LocalTranslator(folder)
+def _machine(translator: Any) -> Machine:
     translator.translate(".")  # loads the kernels once, before any worker is forked
-    return lambda text: translator.translate(text).text
+    return lambda text: str(translator.translate(text).text)

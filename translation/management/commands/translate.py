@@ -1,11 +1,12 @@
 import sys
 from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from translation.engine.output import Output
 from translation.engine.parallel import cores, listed_batches, map_lines, streamed_batches
+from translation.engine.registry import engine_of
 from translation.errors import InputError
 from translation.formats.plain import read_lines, read_stream
 from translation.management import base
@@ -32,26 +33,26 @@ class Command(base.Command):
         if options["drafts"]:
             lines = read_stream(source, "The input")
             translator = _correcting(model, options["drafts"], len(lines))
-            batches = listed_batches(lines)
+            results = map_lines(translator, listed_batches(lines), cores())
         else:
-            translator = _translating(model, options["engine"])
-            # A file is read like any other. A pipe or a terminal is answered as its lines arrive.
-            if source.seekable() and not source.isatty():
-                batches = listed_batches(read_stream(source, "The input"))
-            else:
-                batches = streamed_batches(source)
-        for batch in map_lines(translator, batches, cores()):
+            results = _translating(model, options["engine"], source)
+        for batch in results:
             sys.stdout.buffer.write("".join(f"{line}\n" for line in batch).encode())
             sys.stdout.buffer.flush()
 
 
-def _translating(model: Path, engine: str) -> Translator:
-    from translation.engine.model import LocalTranslator
-
-    local = LocalTranslator(model)
-    engines = {"hybrid": local.translate, "decoder": local.draft, "ebmt": local.hybrid.by_examples}
-    engines[engine](".")  # loads the kernels once, before any worker is forked
-    return lambda _, line: engines[engine](line).text
+def _translating(model: Path, engine: str, source: BinaryIO) -> Iterator[list[str]]:
+    local = engine_of(model)["translator"](model)
+    # A file is read like any other. A pipe or a terminal is answered as its lines arrive.
+    if source.seekable() and not source.isatty():
+        batches = listed_batches(read_stream(source, "The input"), local.batch_lines)
+    else:
+        batches = streamed_batches(source, local.batch_lines)
+    if engine == "ebmt":
+        local.hybrid.by_examples(".")
+        return map_lines(lambda _, line: local.hybrid.by_examples(line).text, batches, cores())
+    results: Iterator[list[str]] = local.lines(batches, engine == "hybrid")
+    return results
 
 
 def _correcting(model: Path, file: Path, count: int) -> Translator:

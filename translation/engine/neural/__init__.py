@@ -1,0 +1,1 @@
+"""The neural engine: a pretrained Transformer that learns from corrections."""

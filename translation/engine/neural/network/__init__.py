@@ -1,0 +1,1 @@
+"""The Transformer, its weights, and the arithmetic of each device that runs it."""

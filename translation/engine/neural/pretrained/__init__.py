@@ -1,0 +1,1 @@
+"""Reads and writes models in the format of the transformers library."""
