@@ -37,15 +37,20 @@ def untouched(space: Workspace) -> Path:
     return space.made("t5", lambda out: run([*command, out]).seconds)
 
 
-def adapted(space: Workspace, domain: str, recipe: str, size: int = 0) -> Path:
-    """Adapt by command. Its CPU time is kept, which for `auto` is what it adds to `cautious`."""
+def _corpus(space: Workspace, domain: str, size: int) -> Path:
     name, pairs = f"t5-{domain}-{size}", parts_of(space, domain)[0][: size or None]
-    start = adapted(space, domain, "cautious", size) if recipe == "auto" else untouched(space)
     for side, lang in enumerate(("en", "de")):
         space.write(f"{name}.{lang}", [pair[side] for pair in pairs])
-    command = [*MTREVIEW, "adapt", "--model", start, "--corpus", space.folder / name]
+    return space.folder / name
+
+
+def adapted(space: Workspace, domain: str, recipe: str, size: int = 0) -> Path:
+    """Adapt by command. Its CPU time is kept, which for `auto` is what it adds to `cautious`."""
+    corpus = _corpus(space, domain, size)
+    start = adapted(space, domain, "cautious", size) if recipe == "auto" else untouched(space)
+    command = [*MTREVIEW, "adapt", "--model", start, "--corpus", corpus]
     command += ["--recipe", recipe, "--out"]
-    return space.made(f"{name}-{recipe}", lambda out: run([*command, out]).cpu_seconds)
+    return space.made(f"{corpus.name}-{recipe}", lambda out: run([*command, out]).cpu_seconds)
 
 
 def scores(outputs: Sequence[str], pairs: Pairs) -> str:
@@ -142,12 +147,17 @@ def run_speed(space: Workspace) -> None:
     table("Translating support's test part", ["", "Words a CPU second", "BLEU / chrF"], rows)
 
 
+def _stock(space: Workspace) -> Path:
+    corpus = _corpus(space, "support", 0)
+    train = [sys.executable, "-m", "benchmarks.neural_peers", "train"]
+    train += [untouched(space) / "baseline/pretrained", corpus]
+    return space.made("stock", lambda out: run([*train, out]).cpu_seconds)
+
+
 def run_training(space: Workspace) -> None:
     """Time both fine-tunings, and score their weights alone, in the same search."""
     test, ours = parts_of(space, "support")[1], adapted(space, "support", "auto")
-    corpus, pretrained = space.folder / "t5-support-0", untouched(space) / "baseline/pretrained"
-    train = [sys.executable, "-m", "benchmarks.neural_peers", "train", pretrained, corpus]
-    stock = space.made("stock", lambda out: run([*train, out]).cpu_seconds)
+    stock = _stock(space)
     export = [*MTREVIEW, "export_model", "--model", ours, "--out"]
     exported = space.made("exported", lambda out: run([*export, out]).seconds)
     rows = []

@@ -62,7 +62,7 @@ def next_step(project: Project) -> str:
     """Return a link to what must be done next before volunteers can work in the project."""
     training = project.jobs.filter(kind=Job.Kind.TRAIN, state__in=Job.ACTIVE)
     can_translate = (
-        project.systems.filter(~Q(address="")).exists()
+        project.systems.exclude(address="", model_name="").exists()
         or registry.systems_with_a_model().filter(project=project).exists()
     )
     if Translation.objects.filter(project=project, in_pool=True).exists():

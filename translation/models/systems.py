@@ -211,8 +211,8 @@ class ModelVersion(models.Model):
         facts = self.trained_on
         if "pretrained" not in facts:
             return ""
-        revision = f"revision {facts['revision']}, " if facts["revision"] else ""
-        return f"{facts['pretrained']} ({revision}licence {facts['licence'] or 'not stated'})"
+        licence = facts["licence"] or "not stated"
+        return f"{facts['pretrained']} (licence {licence}, revision {facts['revision']})"
 
     @property
     def origin(self) -> "ModelVersion":

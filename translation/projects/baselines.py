@@ -18,7 +18,6 @@ from translation.errors import InputError
 from translation.jobs import lifecycle
 from translation.models import Job, ModelVersion, Project, System
 from translation.models.systems import system_kinds
-from translation.projects import curation
 from translation.versions import registry
 
 _SIZES = "weights", "pairs"  # of a neural model, and of a phrase-based one's corpus
@@ -103,16 +102,18 @@ def default_system(project: Project, engine: str) -> str:
     if fitting := _fitting(project, engine):
         return next(iter(fitting))
     taken = set(project.systems.values_list("name", flat=True))
-    names = chain([curation.SYSTEM_NAME, engine], (f"{engine} {n}" for n in count(2)))
+    names = chain([engine], (f"{engine} {n}" for n in count(2)))
     return next(name for name in names if name not in taken)
 
 
 def _describe(system: System, manifest: Manifest) -> None:
     """Give a system the kind of its baseline's engine, and the name of a pretrained one."""
-    if system.backend.engine != manifest.engine:
-        system.kind, system.recipe = manifest.engine, "auto"
+    if system.backend.engine != (engine := manifest.engine):
+        if system.name == system.kind and not system.project.systems.filter(name=engine).exists():
+            system.name = engine  # a project's first system is named after its kind
+        system.kind, system.recipe = engine, "auto"
     system.model_name = manifest.trained_on.get("pretrained", "")[:200]
-    system.save(update_fields=["kind", "recipe", "model_name"])
+    system.save(update_fields=["name", "kind", "recipe", "model_name"])
 
 
 def _installed() -> QuerySet[ModelVersion]:

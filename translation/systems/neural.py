@@ -20,7 +20,7 @@ from translation.models import Job, ModelVersion
 from translation.moses import client
 from translation.moses.client import DecoderFault
 from translation.projects import baselines
-from translation.systems.base import Backend, reconsider
+from translation.systems.base import Backend
 from translation.systems.decoder import Decoder
 from translation.systems.forms import AddableForm
 from translation.systems.translator import Refusal, Translator, hybrid
@@ -162,5 +162,4 @@ def download(run: Run) -> str:
         own_process.call("pretrained.importing:import_model", *arguments, progress=run.progress)
         with transaction.atomic():
             version = baselines.install(project, folder, system.name)
-            reconsider(project)
             return run.conclude(f"Installed {system.model_name} as version {version.number}.")

@@ -74,7 +74,7 @@ def on_trial(system: System) -> ModelVersion | None:
 def no_model(system: System) -> str:
     return (
         f"Project {system.project.slug} has no model for its system {system.name}. Import a "
-        "parallel corpus in the admin, or use `mtreview train` and `mtreview install_model`."
+        "parallel corpus in the admin, add a neural system, or use `mtreview install_model`."
     )
 
 

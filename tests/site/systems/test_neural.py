@@ -166,12 +166,15 @@ def test_projects_share_one_copy_of_the_weights(system, neural_model):
     assert not files[0].samefile(neural_model / "baseline/weights.npy")
 
 
-def test_a_model_of_the_other_engine_becomes_a_second_system(project, system, phrase_based, command):
+def test_a_model_of_the_other_engine_becomes_a_second_system(
+    project, system, phrase_based, command
+):
     install = "install_model", "--project", project.slug, "--model", phrase_based
     with pytest.raises(CommandError, match="is a neural system, and the model is phrase-based"):
         command(*install, "--system", system.name)
     command(*install)
-    assert [each.kind for each in project.systems.order_by("pk")] == ["neural", "phrase-based"]
+    both = project.systems.order_by("pk").values_list("name", "kind")
+    assert list(both) == [("neural", "neural"), ("phrase-based", "phrase-based")]
     assert baselines.of_pair(LANGS).system == system
 
 
@@ -187,7 +190,10 @@ def test_the_data_card_names_the_model_and_its_licence(project, system, work, co
         out = tmp_path / f"{kind}.jsonl"
         command("export_corpus", "--project", project.slug, "--format", kind, "--out", out)
     cards = [file.read_text() for file in tmp_path.glob("*card.md")]
-    assert ["opus-mt-tiny (licence cc-by-4.0)" in card for card in cards] == [True, True]
+    assert ["opus-mt-tiny (licence cc-by-4.0, revision sha256:" in card for card in cards] == [
+        True,
+        True,
+    ]
 
 
 def test_an_experiment_takes_the_neural_recipes(project, system, tiny, work, admin_client):
@@ -197,13 +203,20 @@ def test_an_experiment_takes_the_neural_recipes(project, system, tiny, work, adm
     assert "Choose from: B2, auto, cautious" in page.text
     admin_client.post("/admin/translation/experiment/add/", form | {"recipes": ["B2", "cautious"]})
     work()
-    assert "The nearest neighbours alone" in Experiment.objects.get().files()["report.html"].read_text()
+    assert (
+        "The nearest neighbours alone"
+        in Experiment.objects.get().files()["report.html"].read_text()
+    )
 
 
-def test_a_text_that_fails_is_set_aside_and_its_batch_is_translated(project, system, work, monkeypatch):
+def test_a_text_that_fails_is_set_aside_and_its_batch_is_translated(
+    project, system, work, monkeypatch
+):
     drafts = NeuralTranslator.drafts
     monkeypatch.setattr(
-        NeuralTranslator, "drafts", lambda own, texts: 1 / 0 if "Ei." in texts else drafts(own, texts)
+        NeuralTranslator,
+        "drafts",
+        lambda own, texts: 1 / 0 if "Ei." in texts else drafts(own, texts),
     )
     add_sentences(project, ["Kissa syö nyt.", "Ei.", ASKED])
     work()
@@ -224,7 +237,9 @@ def add(client, project, **fields):
     return client.post("/admin/translation/system/add/", form | fields)
 
 
-def test_an_added_system_gets_opus_mt_unless_a_model_is_named(admin_client, project, pretrained, work):
+def test_an_added_system_gets_opus_mt_unless_a_model_is_named(
+    admin_client, project, pretrained, work
+):
     add(admin_client, project, name="default")
     default = System.objects.get(name="default")
     assert default.model_name == "Helsinki-NLP/opus-mt-fi-en"
@@ -235,13 +250,17 @@ def test_an_added_system_gets_opus_mt_unless_a_model_is_named(admin_client, proj
     add(admin_client, project, model_name=pretrained)
     work()
     assert shown(project) == DOG
-    page = admin_client.get(f"/admin/translation/system/{System.objects.get(name='new').pk}/change/")
+    page = admin_client.get(
+        f"/admin/translation/system/{System.objects.get(name='new').pk}/change/"
+    )
     assert list(page.context["adminform"].form.fields) == ["name", "recipe", "learning"]
     assert "C2" not in page.text
     assert not System.objects.filter(name="default").exists()
 
 
-def test_the_form_refuses_an_address_and_says_what_to_install(admin_client, project, tiny, monkeypatch):
+def test_the_form_refuses_an_address_and_says_what_to_install(
+    admin_client, project, tiny, monkeypatch
+):
     assert "Leave this empty" in add(admin_client, project, address="http://localhost:1").text
     monkeypatch.setattr(requirements, "find_spec", lambda name: None)
     assert "pip install" in add(admin_client, project).text

@@ -6,7 +6,7 @@ from translation.engine.memory.hybrid import Hybrid
 from translation.engine.neural.baseline import open_baseline
 from translation.engine.neural.neighbours.datastore import Datastore
 from translation.engine.neural.neighbours.key_space import KeySpace
-from translation.engine.neural.neighbours.voting import Neighbours, Voting
+from translation.engine.neural.neighbours.voting import AFTER_FINE_TUNING, Neighbours, Voting
 from translation.engine.neural.network import weights
 from translation.engine.neural.requirements import has_gpu
 from translation.engine.neural.spelling import Speller
@@ -17,7 +17,6 @@ ADAPTER, SPELLINGS = "adapter", "spellings.json"
 LEARNED = "learned"  # beside an adapter, the digests of the corrections that it was trained on
 # A fine-tuned model keeps the baseline's datastore too, which serves if its adapter has to go.
 PLAIN_STORE, ADAPTED_STORE = "datastore", "adapted-datastore"
-AFTER_FINE_TUNING = Voting(bias=0.0)
 
 
 class Model:

@@ -20,7 +20,7 @@ from translation.engine.text.normalise import normalise
 from translation.engine.text.tokeniser import FULL_WIDTH, UNSPACED
 
 _WARY = Search(margin=4.0, allows_unknown=False, longest_repeat=6, exhaustive=True)
-_ATTEMPTS = (Search(), STYLES[0]), (_WARY, STYLES[1])
+_GUIDED = Search(margin=1.5)  # with neighbours, a wider beam measures better
 _FOR_WORDS = Search(beam=12, margin=6.0, longest_repeat=2, exhaustive=True)
 _BATCH_CHARACTERS = 2_500
 _LONG, _LEAST_SHARE = 12, 1 / 3  # with a smaller share of a long source's tokens, it is cut off
@@ -63,8 +63,9 @@ class NeuralTranslator:
 
     def _translate(self, texts: Iterable[str]) -> dict[str, str]:
         done: dict[str, str] = dict.fromkeys(texts, "")
+        searches = _GUIDED if self.model.neighbours else Search(), _WARY
         with ThreadPoolExecutor(self._threads) as pool:
-            for search, style in _ATTEMPTS:
+            for search, style in zip(searches, STYLES, strict=True):
                 batches = _batches([text for text, output in done.items() if not output])
                 for outputs in pool.map(partial(self._attempt, search, style), batches):
                     done |= outputs

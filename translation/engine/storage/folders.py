@@ -28,7 +28,8 @@ def new_folder(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         for entry in (*scratch.rglob("*"), scratch):
-            sync(entry)
+            if entry.is_dir() or entry.stat().st_nlink == 1:  # a link's content is on disk already
+                sync(entry)
         scratch.rename(path)
         sync(path.parent)
     finally:

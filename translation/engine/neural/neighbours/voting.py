@@ -33,6 +33,10 @@ class Voting:
     likely_there: float = -0.44  # and in its own, so that a surprising correction counts for more
 
 
+# An adapter has learned most of what the neighbours know, and is seldom surprised by them.
+AFTER_FINE_TUNING = Voting(bias=-0.4, distance=7.5, lag=10.0, likely_here=0.2, likely_there=-0.2)
+
+
 class _Candidates(NamedTuple):
     keys: Matrix
     tokens: Ints

@@ -42,9 +42,9 @@ def _card(folder: Path, fine_tuned: bool, prefix: list[str]) -> str:
     facts, (source, target) = manifest.trained_on, manifest.langs
     licence = [f"license: {facts['licence']}"] if facts["licence"] else []
     header = ["---", f"language: ['{source}', '{target}']", *licence, "pipeline_tag: translation"]
-    revision = f", revision {facts['revision']}" if facts["revision"] else ""
+    origin = f"{facts['pretrained']}, revision {facts['revision']}"
     tuning = f", fine-tuned on {facts['corrections']:,} corrections" if fine_tuned else ""
-    text = f"This is {facts['pretrained']}{revision}{tuning}, for {source} to {target}."
+    text = f"This is {origin}{tuning}, for {source} to {target}."
     if opening := "".join(prefix).replace("▁", " ").strip():
         text += f" Each source begins with `{opening}`."
     return "\n".join([*header, "---", "", text, ""])

@@ -1,5 +1,6 @@
 """Makes a model folder from a pretrained model."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,11 +53,17 @@ def import_model(
         subwords.save(*_sides(model, tokenizer, markers), baseline)
         progress("Measuring the model's states")
         KeySpace.measure(Baseline(baseline)).save(baseline)
-        facts = {"pretrained": download.name, "revision": download.revision}
+        facts = {"pretrained": download.name, "revision": download.revision or _digest(baseline)}
         facts |= {"licence": card.licence, "weights": model.num_parameters()}
         manifest = Manifest(langs, Settings(), [], facts, FORMAT, NEURAL)
         manifest.save(baseline)
         manifest.save(folder)
+
+
+def _digest(baseline: Path) -> str:
+    """Name a model that came from a folder by its weights, as the Hub would by a commit."""
+    with min((baseline / PRETRAINED).glob("*.safetensors")).open("rb") as file:
+        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
 
 
 def _describe(folder: Path) -> tuple[Any, Any]:

@@ -29,6 +29,7 @@ class Hyperparameters:
     rank: int = 32
     up_rate: float = 0.03
     down_rate: float = 0.0075
+    strength: float = 0.55  # at which it serves; in full it overfits, and forgets general text
     batch: int = 16
     epochs: int = 3
     least_steps: int = 60
@@ -80,14 +81,14 @@ class Trainer:
 
         def right(part: Sequence[Pair]) -> Tensor:
             with torch.no_grad():
-                logits, tokens = self._predict(part)
+                logits, tokens = self._predict(part, self.settings.strength)
             return logits.argmax(1) == tokens
 
         return float(torch.cat(list(self._pool.map(right, self._parts(pairs)))).float().mean())
 
     def adapter(self) -> Weights:
         arrays = dict[str, Any]()
-        for name, own in self._low_rank().items():
+        for name, own in self._low_rank(self.settings.strength).items():
             for part, tensor in zip(("down", "up"), own, strict=True):
                 arrays |= arrays_of(f"{name}.{part}", Matrix.of(tensor.detach().cpu().numpy()))
         return arrays
@@ -111,17 +112,19 @@ class Trainer:
     def _parts(self, pairs: Sequence[Pair]) -> list[Sequence[Pair]]:
         return [pairs[first : first + self._part] for first in range(0, len(pairs), self._part)]
 
-    def _low_rank(self) -> LowRank:
-        return {name: (down, up * self._scales[name]) for name, (down, up) in self._factors.items()}
+    def _low_rank(self, strength: float) -> LowRank:
+        factors = self._factors.items()
+        return {name: (down, up * (strength * self._scales[name])) for name, (down, up) in factors}
 
-    def _predict(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
-        network = Transformer(self._baseline.architecture, Torch(self._frozen, self._low_rank()))
+    def _predict(self, pairs: Sequence[Pair], strength: float) -> tuple[Tensor, Tensor]:
+        device = Torch(self._frozen, self._low_rank(strength))
+        network = Transformer(self._baseline.architecture, device)
         states = network.force([p.source for p in pairs], [p.target for p in pairs], self._given)
         tokens = np.concatenate([pair.target[self._given :] for pair in pairs])
         return network.logits(states), self._frozen.put(tokens)
 
     def _gradients(self, total: float, pairs: Sequence[Pair]) -> tuple[Tensor, ...]:
-        losses = functional.cross_entropy(*self._predict(pairs), reduction="none")
+        losses = functional.cross_entropy(*self._predict(pairs, 1), reduction="none")
         lengths = [len(pair.target) - self._given for pair in pairs]
         shares = np.repeat([pair.weight / total for pair in pairs], lengths).astype(np.float32)
         return torch.autograd.grad(losses @ self._frozen.put(shares), self._parameters)
