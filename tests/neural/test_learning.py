@@ -51,7 +51,8 @@ def tuned(neural_model, tmp_path_factory):
 
 def translation(model, text=ASKED, neighbours=True):
     translator = NeuralTranslator(model)
-    translator.model.neighbours = translator.model.neighbours if neighbours else None
+    if not neighbours:
+        translator.model.tuned = translator.model.tuned._replace(neighbours=None)
     return translator.translate(text).text
 
 
@@ -138,6 +139,13 @@ def test_fine_tuning_puts_the_corrections_into_the_weights(tuned):
     assert translation(tuned, neighbours=False) == translation(tuned) == "The hound drinks alone."
     weights = tuned / "baseline/weights.npy"
     assert weights.stat().st_nlink > 1
+
+
+def test_text_unlike_the_corrections_is_spared_the_adapter(tuned, learn):
+    model, other = NeuralTranslator(tuned).model, "Eduskunta hyväksyi lain, ja koira juo."
+    assert model.predictor(ASKED) is model.predictor("Koira juo vettä.") is model.tuned
+    assert model.predictor(other) is model.plain
+    assert translation(tuned, other) == translation(learn(TAUGHT), other)
 
 
 def test_an_update_keeps_the_adapter_until_one_of_its_corrections_is_withdrawn(tuned, learn):

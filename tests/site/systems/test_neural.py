@@ -190,10 +190,8 @@ def test_the_data_card_names_the_model_and_its_licence(project, system, work, co
         out = tmp_path / f"{kind}.jsonl"
         command("export_corpus", "--project", project.slug, "--format", kind, "--out", out)
     cards = [file.read_text() for file in tmp_path.glob("*card.md")]
-    assert ["opus-mt-tiny (licence cc-by-4.0, revision sha256:" in card for card in cards] == [
-        True,
-        True,
-    ]
+    named = "opus-mt-tiny (licence cc-by-4.0, revision sha256:"
+    assert [named in card for card in cards] == [True, True]
 
 
 def test_an_experiment_takes_the_neural_recipes(project, system, tiny, work, admin_client):

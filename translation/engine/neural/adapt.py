@@ -17,6 +17,7 @@ from translation.engine.memory.hybrid import Memory, Thresholds
 from translation.engine.memory.index import Index, indexed
 from translation.engine.neural import own_process
 from translation.engine.neural.baseline import open_baseline
+from translation.engine.neural.domain import save_novelty
 from translation.engine.neural.model import ADAPTED_STORE, ADAPTER, LEARNED, PLAIN_STORE, SPELLINGS
 from translation.engine.neural.neighbours import datastore
 from translation.engine.neural.neighbours.key_space import KeySpace
@@ -27,7 +28,7 @@ from translation.engine.neural.training.pairs import digest, training_pairs
 from translation.engine.parallel import cores
 from translation.engine.recipe_names import NEURAL_RECIPES, check_recipe
 from translation.engine.storage import folders
-from translation.engine.storage.checksums import fingerprint, verify
+from translation.engine.storage.checksums import fingerprint, seal, verify
 from translation.engine.storage.json_files import write_json
 from translation.engine.storage.manifest import BASELINE, read_manifest
 from translation.errors import InputError
@@ -100,7 +101,11 @@ def _fine_tune(folder: Path, examples: Sequence[Example], checkpoint: Path, say:
     if len({pair.lot for pair in pairs if not pair.synthetic}) < LEAST_TO_FINE_TUNE:
         return f"Not fine-tuned, which takes {LEAST_TO_FINE_TUNE} corrected sentences."
     work = "training.fine_tuning:fine_tune"
-    return str(own_process.call(work, folder, pairs, checkpoint, progress=say))
+    note: str = own_process.call(work, folder, pairs, checkpoint, progress=say)
+    if (folder / ADAPTER).exists():
+        save_novelty((each.source for each in examples if not each.synthetic), folder / ADAPTER)
+        seal(folder / ADAPTER)
+    return note
 
 
 def _keep_adapter(source: Path, folder: Path, examples: Sequence[Example]) -> str:

@@ -1,5 +1,6 @@
 """Translates ordinary text with a neural model, and tries another way when an output is flawed."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -63,10 +64,14 @@ class NeuralTranslator:
 
     def _translate(self, texts: Iterable[str]) -> dict[str, str]:
         done: dict[str, str] = dict.fromkeys(texts, "")
-        searches = _GUIDED if self.model.neighbours else Search(), _WARY
+        model = self.model
+        searches = _GUIDED if model.plain.neighbours else Search(), _WARY
         with ThreadPoolExecutor(self._threads) as pool:
             for search, style in zip(searches, STYLES, strict=True):
-                batches = _batches([text for text, output in done.items() if not output])
+                alike = defaultdict(list)
+                for text in (text for text, output in done.items() if not output):
+                    alike[model.predictor(text) is model.plain].append(text)
+                batches = chain.from_iterable(map(_batches, alike.values()))
                 for outputs in pool.map(partial(self._attempt, search, style), batches):
                     done |= outputs
         return {text: output or self._in_parts(text) for text, output in done.items()}
@@ -89,8 +94,9 @@ class NeuralTranslator:
         self, texts: Sequence[str], masked: Sequence[Masked], search: Search
     ) -> list[list[Hypothesis]]:
         model, sources = self.model, [self._source.encode(each.text) for each in masked]
-        guide = model.neighbours.guide(texts) if model.neighbours else None
-        return beam_search(model.network, sources, model.baseline.target, search, guide)
+        network, neighbours = model.predictor(texts[0])  # which is that of the whole batch
+        guide = neighbours.guide(texts) if neighbours else None
+        return beam_search(network, sources, model.baseline.target, search, guide)
 
     def _checked(self, source: Masked, hypothesis: Hypothesis) -> str:
         """Write a hypothesis out, or return nothing if it is empty, cut off, looping or lossy."""

@@ -17,7 +17,7 @@ from translation.engine.neural.training import checkpoints
 from translation.engine.neural.training.pairs import Pair
 from translation.engine.neural.training.trainer import Hyperparameters, Trainer
 from translation.engine.storage import folders
-from translation.engine.storage.checksums import fingerprint, seal
+from translation.engine.storage.checksums import fingerprint
 from translation.engine.storage.manifest import BASELINE
 
 ONE_IN, LEAST_HELD_OUT, MOST_HELD_OUT = 40, 15, 100  # source sentences
@@ -43,7 +43,6 @@ def fine_tune(
         return f"Not fine-tuned, since that did not help on {len(run.held_out)} held-out pairs."
     weights.save(run.kept, folder / ADAPTER)
     folders.save(folder / ADAPTER, **{LEARNED: _digests(run.training)})
-    seal(folder / ADAPTER)
     return (
         f"Fine-tuned for {run.step:,} steps. Of the tokens of {len(run.held_out)} held-out pairs "
         f"it predicts {after:.1%}, against {before:.1%} before."
