@@ -12,9 +12,11 @@ from tests.neural import tiny
 from translation.engine.examples import Example
 from translation.engine.neural.adapt import adapt
 from translation.engine.neural.baseline import open_baseline
+from translation.engine.neural.masking import Masked
 from translation.engine.neural.neighbours import datastore
 from translation.engine.neural.pretrained.exporting import export_model
 from translation.engine.neural.pretrained.loading import load_model, load_tokenizer
+from translation.engine.neural.search import Search
 from translation.engine.neural.training import checkpoints
 from translation.engine.neural.training.fine_tuning import fine_tune
 from translation.engine.neural.training.pairs import training_pairs
@@ -145,7 +147,13 @@ def test_text_unlike_the_corrections_is_spared_the_adapter(tuned, learn):
     model, other = NeuralTranslator(tuned).model, "Eduskunta hyväksyi lain, ja koira juo."
     assert model.predictor(ASKED) is model.predictor("Koira juo vettä.") is model.tuned
     assert model.predictor(other) is model.plain
-    assert translation(tuned, other) == translation(learn(TAUGHT), other)
+
+    def hypotheses(folder, text):
+        return NeuralTranslator(folder)._search([text], [Masked(text, [])], Search())
+
+    cautious = learn(TAUGHT)
+    assert hypotheses(tuned, other) == hypotheses(cautious, other) != [[]]
+    assert hypotheses(tuned, ASKED) != hypotheses(cautious, ASKED)
 
 
 def test_an_update_keeps_the_adapter_until_one_of_its_corrections_is_withdrawn(tuned, learn):
@@ -218,10 +226,11 @@ def test_a_killed_run_starts_again_if_one_of_its_corrections_is_withdrawn(train,
 
 
 def test_reputation_decides_between_two_wordings(train):
-    dogs = [Example(*pair, weight=1.0) for pair in tiny.pairs() if pair[0] != ASKED]
+    dogs = [Example(*pair) for pair in tiny.pairs() if pair[0] != ASKED]
     hounds = [each for each in TAUGHT if "hound" in each.target]
-    for weight, word in (2.0, "hound"), (0.2, "dog"):
-        _, folder = train([*dogs, *(each._replace(weight=weight) for each in hounds)])
+    for word in "hound", "dog":
+        weighed = [e._replace(weight=2 if word in e.target else 0.2) for e in (*dogs, *hounds)]
+        _, folder = train(weighed)
         assert translation(folder) == f"The {word} drinks alone."
         shutil.rmtree(folder.with_name("checkpoint"))
 

@@ -29,6 +29,7 @@ BART = {
     "encoder_ffn_dim": 72,
     "decoder_ffn_dim": 72,
     "max_position_embeddings": 512,
+    "init_std": 0.1,  # so that each block counts for as much as in a real model
 }
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -36,7 +37,8 @@ class Admin:
     def act(self, path, action, *rows):
         page = self.open(path)
         for row in rows:
-            page.get_by_role("row").filter(has_text=row).get_by_role("checkbox").check()
+            link = page.get_by_role("link", name=row, exact=True)
+            page.get_by_role("row").filter(has=link).get_by_role("checkbox").check()
         if not rows:
             page.locator("#action-toggle").check()
         page.locator("select[name=action]").select_option(action)
@@ -45,8 +47,9 @@ class Admin:
 
     def wait_for_translation(self, source, *outputs):
         def shown():
-            self.open("translation/sentence/?all=").get_by_role("link", name=source).click()
-            listed = self.page.locator("#translations-group").inner_text()
+            page = self.open(f"translation/sentence/?q={quote(source)}")
+            page.get_by_role("link", name=source).click()
+            listed = page.locator("#translations-group").inner_text()
             return all(output in listed for output in outputs)
 
         wait_until(shown)
@@ -57,10 +60,14 @@ class Admin:
         expect(self.page.locator("html")).to_have_class("keys-work")
 
     def correct(self, translations):
-        answer(self.page, "4")
-        answer(self.page, "3")
-        self.page.locator("textarea").fill(translations[self.page.locator("#source").inner_text()])
-        answer(self.page, "Control+Enter")
+        """Review the next sentence, and return the output that was shown."""
+        page, output = self.page, self.page.locator("#translation").inner_text()
+        answer(page, "4")
+        target = translations[page.locator("#source").inner_text()]
+        answer(page, "5" if output == target else "3")
+        page.locator("textarea").fill(target)
+        answer(page, "Control+Enter")
+        return output
 
 
 def screenshot(page, name):
@@ -111,7 +118,6 @@ def test_a_neural_system_learns_forgets_retrains_and_is_backed_up(shell, page, t
     # With enough corrections the periodic run fine-tunes, and its check passes.
     imported = shell.run("import_sentences", "more", "--project", "fi-en", "--corrections")
     assert imported.returncode == 0, imported.stderr
-    admin.act("translation/system/", "retrain")
     admin.wait_for("translation/job/?kind__exact=retrain", "is promoted")
     versions = "translation/modelversion/"
     admin.wait_for(f"{versions}?verdict__exact=no_worse", r"auto\s+109")
@@ -121,9 +127,6 @@ def test_a_neural_system_learns_forgets_retrains_and_is_backed_up(shell, page, t
     screenshot(page, "version")
     tuned = page.locator("#content h2").first.inner_text()
 
-    admin.act(versions, "second_round", re.compile(r"Version 1\s"), re.compile(rf"{tuned}\s"))
-    admin.wait_for("translation/job/?kind__exact=second_round", "next in line for volunteers")
-
     # What is in the weights goes at once too. The training worker is kept from making new ones.
     (trainer,) = (pid for pid, args in site.children().items() if "-Q training" in args)
     os.kill(trainer, signal.SIGSTOP)
@@ -131,9 +134,14 @@ def test_a_neural_system_learns_forgets_retrains_and_is_backed_up(shell, page, t
         admin.act("feedback/review/?step__exact=done", "reject")
         admin.wait_for_translation(last, dog)
         admin.wait_for("translation/job/?kind__exact=retrain", "Queued")
+        admin.act("feedback/review/?step__exact=done", "accept")
+        admin.wait_for_translation(last, hound)
     finally:
         os.kill(trainer, signal.SIGCONT)
-    admin.act(versions, "roll_back", re.compile(rf"{tuned}\s"))
+
+    admin.act(versions, "second_round", "Version 1", tuned)
+    admin.wait_for("translation/job/?kind__exact=second_round", "next in line for volunteers")
+    admin.act(versions, "roll_back", tuned)
 
     # A backup holds the weights once, and serves elsewhere without the model's first folder.
     assert shell.run("backup", "site.zip").returncode == 0
@@ -171,15 +179,16 @@ def test_a_neural_system_is_added_in_the_admin_and_rated_blind(shell, page, tiny
     page.get_by_role("link", name="pretrained").click()
     page.get_by_label("Model").fill(str(pretrained))
     page.get_by_role("button", name="Save", exact=True).click()
-    admin.wait_for_translation(news[-1][0], news[-1][1], "Kissa waits here")
+    admin.wait_for_translation(news[-1][0], news[-1][1], "Kissa drinks here")
 
+    # An untrusted volunteer's corrections change neither system during the round.
+    shell.run(
+        "shell", "-c", "from feedback.models import *; Volunteer.objects.update(trusted=False)"
+    )
     admin.start_round()
     shown = []
     for _ in range(6):
-        shown.append(page.locator("#translation").inner_text())
         expect(page.locator(".unknown")).to_have_count(0)  # which would give one system away
-        answer(page, "4")
-        answer(page, "3")
-        answer(page, "Control+Enter")
+        shown.append(admin.correct(dict(news)))
     assert {text.startswith("The ") for text in shown} == {True, False}
     assert "Traceback" not in site.log.read_text()

@@ -14,7 +14,7 @@ from translation.models.systems import backends, system_kinds
 from translation.projects import changes
 from translation.systems import imported
 from translation.systems.base import reconsider
-from translation.systems.forms import AddressForm, addable
+from translation.systems.forms import AddableForm, AddressForm, addable
 from translation.versions import registry
 
 _CONNECTION = ["address", "key_variable"]  # for superusers' eyes only
@@ -48,7 +48,8 @@ class SystemAdminBase(ProjectAdminBase):
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **options: Any) -> Any:
         """Use the form of the kind that was chosen, or else of the kind that the system has."""
-        form, chosen = obj.backend.form if obj else AddressForm, request.POST.get("service", "")
+        blank = AddressForm if request.POST else AddableForm  # which asks for no address yet
+        form, chosen = obj.backend.form if obj else blank, request.POST.get("service", "")
         free = not obj or "service" in set(form.own) - set(self.get_readonly_fields(request, obj))
         if free and chosen in addable():
             form = backends()[chosen].form

@@ -39,7 +39,7 @@ def fine_tune(
         progress(f"Going on with the fine-tuning from step {run.step:,}")
     run.finish(checkpoint, progress)
     before, after = run.accuracies[0], run.kept_accuracy()
-    if not run.kept or after < before:
+    if not run.kept or (run.has_got_worse() and after <= before + NOISE):
         return f"Not fine-tuned, since that did not help on {len(run.held_out)} held-out pairs."
     weights.save(run.kept, folder / ADAPTER)
     folders.save(folder / ADAPTER, **{LEARNED: _digests(run.training)})
@@ -71,7 +71,7 @@ class _Run:
         batches = self._trainer.settings.batches(self.training)
         steps, saved_at = len(batches), time.monotonic()
         progress(f"Fine-tuning on {len(self.training):,} pairs, for up to {steps:,} steps")
-        while self.step < steps and not self._has_got_worse():
+        while self.step < steps and not self.has_got_worse():
             pace = min(
                 (self.step + 1) / (_WARM_UP * steps), (1 - self.step / steps) / (1 - _WARM_UP)
             )
@@ -89,7 +89,7 @@ class _Run:
     def kept_accuracy(self) -> float:
         return next(each for each in self.accuracies[::-1] if each >= max(self.accuracies) - NOISE)
 
-    def _has_got_worse(self) -> bool:
+    def has_got_worse(self) -> bool:
         return max(self.accuracies[-2:]) < max(self.accuracies) - NOISE
 
     def _state(self) -> checkpoints.State:

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from translation.engine.kernels.arrays import Floats
 from translation.engine.neural.baseline import Baseline
 from translation.engine.neural.network.int8 import Matrix
 from translation.engine.neural.network.torch_device import Frozen, LowRank, Torch
@@ -84,7 +85,8 @@ class Trainer:
                 logits, tokens = self._predict(part, self.settings.strength)
             return logits.argmax(1) == tokens
 
-        return float(torch.cat(list(self._pool.map(right, self._parts(pairs)))).float().mean())
+        hits = torch.cat(list(self._pool.map(right, self._parts(pairs)))).cpu().numpy()
+        return float(np.average(hits, weights=self._token_weights(pairs)))
 
     def adapter(self) -> Weights:
         arrays = dict[str, Any]()
@@ -125,6 +127,9 @@ class Trainer:
 
     def _gradients(self, total: float, pairs: Sequence[Pair]) -> tuple[Tensor, ...]:
         losses = functional.cross_entropy(*self._predict(pairs, 1), reduction="none")
-        lengths = [len(pair.target) - self._given for pair in pairs]
-        shares = np.repeat([pair.weight / total for pair in pairs], lengths).astype(np.float32)
+        shares = (self._token_weights(pairs) / total).astype(np.float32)
         return torch.autograd.grad(losses @ self._frozen.put(shares), self._parameters)
+
+    def _token_weights(self, pairs: Sequence[Pair]) -> Floats:
+        lengths = [len(pair.target) - self._given for pair in pairs]
+        return np.repeat([pair.weight for pair in pairs], lengths)
