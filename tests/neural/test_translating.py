@@ -132,11 +132,25 @@ def test_a_correction_gets_its_sources_masks():
     assert masked.hide_in("<b>{b}</b> and {a}s") == "X3 and X2 s"
 
 
-def test_letters_that_the_model_lacks_are_filled_in(translator):
-    speller = Speller(translator.model.baseline.target, ["Łódź", "cœur", "Verärgerung"])
-    assert speller.fill(f"To {UNKNOWN}d{UNKNOWN}, c{UNKNOWN}ur") == "To Łódź, cœur"
-    assert speller.fill(f"{UNKNOWN}rger") == "Ärger"
-    assert speller.fill(f"{UNKNOWN}xq") is None
+def test_letters_that_the_model_lacks_are_filled_in_only_where_it_is_clear(translator):
+    speller = Speller(translator.model.baseline.target, ["Łódź", "cœur"])
+
+    def fill(text, likely=()):
+        return speller.fill(
+            text.replace("?", UNKNOWN), lambda own: [9 * (t in likely) for t in own]
+        )
+
+    assert fill("To ?d?, c?ur") == "To Łódź, cœur"
+    assert fill("In ?sterreich.", ["In österreich"]) == "In Österreich."
+    assert fill("In ?sterreich.", ["In österreich", "In ästerreich"]) is None
+    assert fill("In x?q") is None
+
+
+def test_beginnings_of_a_translation_are_scored_by_the_model(translator):
+    cat, bear, short = translator._scores(
+        "Kissa syö nyt.", ["The cat eats", "The bear eats", "The"]
+    )
+    assert short > cat > bear + 3
 
 
 def test_translating_loads_neither_torch_nor_transformers(neural_model):

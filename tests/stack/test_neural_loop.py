@@ -182,9 +182,7 @@ def test_a_neural_system_is_added_in_the_admin_and_rated_blind(shell, page, tiny
     admin.wait_for_translation(news[-1][0], news[-1][1], "Kissa drinks here")
 
     # An untrusted volunteer's corrections change neither system during the round.
-    shell.run(
-        "shell", "-c", "from feedback.models import *; Volunteer.objects.update(trusted=False)"
-    )
+    assert shell.run("shell", "-c", "Volunteer.objects.update(trusted=False)").returncode == 0
     admin.start_round()
     shown = []
     for _ in range(6):

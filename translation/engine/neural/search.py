@@ -9,12 +9,19 @@ import numpy as np
 
 from translation.engine.kernels.arrays import Floats, Ints
 from translation.engine.kernels.jit import vector_kernel
-from translation.engine.neural.network.transformer import LONGEST, Tokens, Transformer, Visible
+from translation.engine.neural.network.transformer import (
+    LONGEST,
+    Tensor,
+    Tokens,
+    Transformer,
+    Visible,
+)
 from translation.engine.neural.subwords import Subwords
 
 # Given the rows' states and sentences, changes their logits and log normalisers in place.
 Guide = Callable[[Floats, Ints, Floats, Floats], None]
 _BANNED = -1e9
+_SCORED_AT_ONCE = 256  # tokens
 _NEGLIGIBLE = 14.0  # below the best logit
 
 
@@ -126,6 +133,16 @@ def _prune(
         return going_on
     length, best = len(live[0].tokens) + 2, max(each.mean for each in finished)
     return [each for each in going_on if each.score / length > best]
+
+
+def token_scores(network: Transformer, states: Tensor, tokens: Ints) -> Floats:
+    """Compute the log probability of the token that follows each state."""
+    scores = np.empty(len(tokens), np.float32)
+    for start in range(0, len(tokens), _SCORED_AT_ONCE):
+        part = slice(start, start + _SCORED_AT_ONCE)
+        logits = np.ascontiguousarray(network.device.numpy(network.logits(states[part])))
+        scores[part] = logits[np.arange(len(logits)), tokens[part]] - log_normalisers(logits)
+    return scores
 
 
 def log_normalisers(logits: Floats) -> Floats:

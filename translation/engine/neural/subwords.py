@@ -60,11 +60,6 @@ class Subwords:
             spelt = self._spelt[letter] = UNKNOWN not in back and not changed
         return spelt
 
-    @cached_property
-    def text(self) -> str:
-        """Every piece, a line each, as a sample of how the language is spelt."""
-        return "\n".join(self.side.pieces).replace(SPACE, " ")
-
 
 class KnownWords:
     """Stands in for the text that a pretrained model learned from, of which only words are left."""

@@ -7,13 +7,14 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import regex
 
 from translation.engine.neural import masking
 from translation.engine.neural.masking import STYLES, Masked
 from translation.engine.neural.model import Model
 from translation.engine.neural.requirements import has_gpu
-from translation.engine.neural.search import Hypothesis, Search, beam_search
+from translation.engine.neural.search import Hypothesis, Search, beam_search, token_scores
 from translation.engine.neural.segments import halves, segments
 from translation.engine.output import Output
 from translation.engine.parallel import Batch, cores
@@ -100,15 +101,25 @@ class NeuralTranslator:
 
     def _checked(self, source: Masked, hypothesis: Hypothesis) -> str:
         """Write a hypothesis out, or return nothing if it is empty, cut off, looping or lossy."""
-        text = self.model.speller.fill(self.model.baseline.target.decode(hypothesis.tokens))
+        written = self.model.baseline.target.decode(hypothesis.tokens)
+        text = self.model.speller.fill(written, partial(self._scores, source.text))
         length = self._source.length(source.text)
         if not text or not any(map(str.isalnum, text)):
             return ""
         if length >= _LONG and len(hypothesis.tokens) < _LEAST_SHARE * length:
             return ""
-        if _LOOP.search(f"{text} ") and not _LOOP.search(f"{source.text} "):
+        may_repeat = _LOOP.search(f"{source.text} ") and len(text) < 1.5 * len(source.text) + 20
+        if _LOOP.search(f"{text} ") and not may_repeat:
             return ""
         return source.restore(text) or ""
+
+    def _scores(self, source: str, beginnings: list[str]) -> list[float]:
+        network, target = self.model.plain.network, self.model.baseline.target
+        targets, given = [target.encode(own)[:-1] for own in beginnings], len(target.side.before)
+        states = network.force([self._source.encode(source)] * len(targets), targets, given)
+        scores = token_scores(network, states, np.concatenate([own[given:] for own in targets]))
+        ends = np.cumsum([len(own) - given for own in targets])
+        return [float(own.sum()) for own in np.split(scores, ends[:-1])]
 
     def _in_parts(self, text: str) -> str:
         """Translate around a literal, or else in halves. What cannot be cut stays as it is."""

@@ -10,17 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from translation.engine.kernels.arrays import Floats, Records, offsets
+from translation.engine.kernels.arrays import Records, offsets
 from translation.engine.neural.neighbours.key_space import KeySpace
 from translation.engine.neural.network.int8 import to_bytes
 from translation.engine.neural.network.transformer import Tokens, Transformer
-from translation.engine.neural.search import log_normalisers
+from translation.engine.neural.search import token_scores
 from translation.engine.storage import folders
 
 SHARD = 64  # corrections
 _PLACES = "places"
 _PLACE = np.dtype([("digest", "u8"), ("shard", "u8"), ("start", "i4"), ("end", "i4")])
-_TOKENS_AT_ONCE = 256
 _OPEN_SHARDS = 500  # each keeps a file descriptor
 
 
@@ -50,11 +49,7 @@ def entries_of(
         states = network.force(sources, targets, given)
         entries["key"], entries["scale"] = to_bytes(space.keys(states))
         entries["token"] = np.concatenate([target[given:] for target in targets])
-        for start in range(0, len(entries), _TOKENS_AT_ONCE):
-            part = slice(start, start + _TOKENS_AT_ONCE)
-            logits: Floats = np.ascontiguousarray(network.logits(states[part]))
-            own = logits[np.arange(len(logits)), entries["token"][part]]
-            entries["score"][part] = own - log_normalisers(logits)
+        entries["score"] = token_scores(network, states, entries["token"])
     return entries
 
 
