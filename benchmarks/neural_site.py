@@ -16,6 +16,7 @@ from translation.imports.importer import import_entries
 from translation.jobs import lifecycle
 from translation.models import Job, Project, System, Translation
 from translation.projects import baselines, curation
+from translation.versions import registry
 
 LANGS, UNREVIEWED = ("en", "de"), 100
 # Words that the model has to learn, each from one correction.
@@ -31,6 +32,8 @@ def measure(data: str, baseline: str, corpus: str, size: int) -> None:
         memory = [["With no model", _megabytes(site.pid)]]
         system = baselines.install(project, Path(baseline)).system
         _retrain(system, "cautious")
+        wait(idle)
+        registry.promote(system.versions.latest("number"))  # whatever the check found
         wait(idle)
         learned = system.versions.get(serving=True).corrections
         expert, rows = Volunteer.objects.create_user("expert", trusted=True), []

@@ -25,6 +25,12 @@ LOOPBACK = "127.0.0.1"
 CELERY = ("celery", "--quiet", "--app", "mtreview.celery")
 WORKER = (*CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat")
 THREADS = {"translation": 8, "services": 16}  # for the queues whose jobs mostly wait
+# Has glibc give freed memory back. A neural model otherwise costs twice as much, in every process.
+MALLOC = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": "4194304",
+    "MALLOC_TRIM_THRESHOLD_": "8388608",
+}
 # Long enough for the decoder to compile its kernels on a slow machine.
 PATIENCE_SECONDS = 180
 
@@ -44,6 +50,7 @@ class Site:
                 # Unset for this machine alone, where those who sign up are no strangers.
                 "SITE_URL": self.url if settings.SITE_URL or self._host != LOOPBACK else "",
                 "CELERY_SKIP_CHECKS": "1",
+                **MALLOC,
                 "PYTHONWARNINGS": "ignore:You're running the worker",  # as root; said once below
             },
             say,

@@ -10,7 +10,7 @@ from mtreview.management.commands.demo import _material
 @pytest.fixture
 def set_up(engine, settings, monkeypatch):
     settings.ENGINE.folder("base")
-    monkeypatch.setattr(demo, "_baseline", lambda *_: settings.MODELS_DIR / "base")
+    monkeypatch.setattr(demo, "_trained", lambda *_: settings.MODELS_DIR / "base")
     return lambda material: demo.set_up(material, None, print)
 
 
