@@ -1,8 +1,7 @@
 FROM python:3.11-slim
 
-ENV PYTHONUNBUFFERED=1 MTREVIEW_DATA=/data
-# As in mtreview/launcher/local_site.py.
-ENV MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=4194304 MALLOC_TRIM_THRESHOLD_=8388608
+# mtreview/launcher/local_site.py says why malloc is set.
+ENV PYTHONUNBUFFERED=1 MTREVIEW_DATA=/data MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=4194304 MALLOC_TRIM_THRESHOLD_=8388608
 
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
