@@ -1,7 +1,7 @@
 """Turns decoder states into keys that can be compared by their dot product."""
 
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -55,10 +55,8 @@ class KeySpace(NamedTuple):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        def build(own: list[Any]) -> Self:
-            return cls(np.array(own[0], np.float32), np.array(own[1], np.float32), own[2])
-
-        return read_json(folder / _FILE_NAME, build)
+        mean, deviation, sharpness = read_json(folder / _FILE_NAME, list)
+        return cls(np.array(mean, np.float32), np.array(deviation, np.float32), sharpness)
 
 
 def _sharpness(keys: Floats, tokens: Ints, scores: Floats) -> float:
