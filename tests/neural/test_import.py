@@ -13,7 +13,7 @@ from translation.engine.neural import requirements
 from translation.engine.neural.baseline import open_baseline
 from translation.engine.neural.pretrained.importing import import_model
 from translation.engine.neural.pretrained.languages import closest
-from translation.engine.neural.pretrained.loading import load_tokenizer
+from translation.engine.neural.pretrained.loading import load_model, load_tokenizer
 from translation.engine.neural.translator import NeuralTranslator
 from translation.engine.registry import engine_of
 from translation.engine.storage.manifest import read_manifest
@@ -95,9 +95,15 @@ def test_a_language_finds_its_code(lang, code):
     assert closest("sv", codes.split()) is None
 
 
-def test_pickled_weights_are_read_and_not_stored(copy):
-    torch.save(load_file(copy / "model.safetensors"), copy / "pytorch_model.bin")
-    (copy / "model.safetensors").unlink()
+def test_a_folder_as_old_releases_wrote_it_is_read_and_its_pickle_is_not_stored(copy):
+    torch.save(load_model(copy).state_dict(), copy / "pytorch_model.bin")
+    for name in "model.safetensors", "generation_config.json":
+        (copy / name).unlink()
+    config = json.loads((copy / "config.json").read_text())
+    config |= {"num_beams": 6, "max_length": 512, "bad_words_ids": [[2]], "early_stopping": True}
+    config |= {"static_position_embeddings": True, "normalize_before": False, "_num_labels": 3}
+    (copy / "config.json").write_text(json.dumps(config))
+    (copy / "tokenizer_config.json").write_text('{"target_lang": "en", "source_lang": "fi"}')
     model = imported(copy)
     assert NeuralTranslator(model).translate("Kissa syö nyt.").text == "The cat eats now."
     kinds = {file.suffix for file in model.rglob("*.*")}
