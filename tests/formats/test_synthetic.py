@@ -87,8 +87,9 @@ def made(tmp_path, monkeypatch):
         return SimpleNamespace(langs=tuple(folder.name.split("-")))
 
     monkeypatch.setattr(synthesise, "read_manifest", manifest)
-    monkeypatch.setattr(synthesise, "_machine", lambda folder: {FI: EN, EN: FI}.get)
-    monkeypatch.setattr(synthesise, "cores", lambda: 1)
+    engine = {"translator": lambda folder: SimpleNamespace(forks=False)}
+    monkeypatch.setattr(synthesise, "engine_of", lambda folder: engine)
+    monkeypatch.setattr(synthesise, "_machine", lambda translator: {FI: EN, EN: FI}.get)
 
     def made(text, *options):
         (tmp_path / "text.txt").write_text(text)

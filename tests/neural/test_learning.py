@@ -25,6 +25,7 @@ from translation.engine.storage import folders
 from translation.engine.storage.manifest import read_manifest
 from translation.errors import DamagedModel, InputError
 
+pytestmark = pytest.mark.slow
 ASKED = "Koira juo yksin."
 HOUND = Example("Koira syö yksin.", "The hound eats alone.")
 STYLE = tiny.pairs(tiny.ANIMALS | {"Koira": "hound"})

@@ -18,7 +18,7 @@ def set_up(engine, settings, monkeypatch):
 def own_text(tmp_path):
     (tmp_path / "own.fi").write_text("Salainen lause.\n")
     given = {"langs": ("fi", "en"), "corpus": ["memory"], "sentences": str(tmp_path / "own.fi")}
-    return _material(given | dict.fromkeys(["held_out", "documents", "project"]))
+    return _material(given | dict.fromkeys(["model", "held_out", "documents", "project"]))
 
 
 def test_only_members_can_translate_with_a_demo_of_ones_own_text(set_up, own_text, volunteer):
